@@ -1,0 +1,1 @@
+"""Everything that runs as its own process: the command line, the bots and their operations."""

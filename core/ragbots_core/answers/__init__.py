@@ -1,0 +1,1 @@
+"""Turning what a model wrote into what a person reads."""
