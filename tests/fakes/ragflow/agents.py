@@ -1,0 +1,171 @@
+"""Agents: the list, Begin inputs, sessions and completions."""
+
+import uuid
+from dataclasses import replace
+
+from .agent_frames import Events, old_answer, old_frame
+from .chat_frames import UNAIDED_ANSWER
+from .chats import delete_sessions_of, filtered, seen_by_model
+from .model import GREETING, Completion
+from .playback import play, send_at_once, terminator
+from .script import Script
+from .wire import Refusal, html_page, ok, page_of, route, success
+
+
+def dsl(fake, agent):
+    if fake.since("0.20.0"):
+        params = {"inputs": agent.inputs, "mode": "conversational"}
+    else:
+        params = {"query": [{"key": key, **field} for key, field in agent.inputs.items()]}
+    begin = {"obj": {"component_name": "Begin", "params": {"prologue": GREETING, **params}}}
+    components = {"begin": begin}
+    if agent.form and fake.since("0.20.0"):
+        form = {"inputs": agent.form, "tips": agent.tips, "enable_tips": True}
+        components["UserFillUp:Ask"] = {"obj": {"component_name": "UserFillUp", "params": form}}
+    return {"components": components}
+
+
+def owned_agent(fake, agent_id, old_message=None):
+    if agent_id in fake.agents:
+        return fake.agents[agent_id]
+    if fake.since("0.25.1"):
+        raise Refusal(103, "Make sure you have permission to access the agent.", data=False)
+    raise Refusal(102, old_message or f"You don't own the agent {agent_id}")
+
+
+def listed(agent):
+    return {"id": agent.id, "title": agent.name, "description": None, "permission": "me"}
+
+
+@route("GET", "/agents")
+async def list_agents(fake, call):
+    if fake.since("0.25.1"):
+        keywords = call.query.get("keywords", "").lower()
+        agents = [agent for agent in filtered(fake.agents.values(), {}) if keywords in agent.name.lower()]
+        return success(
+            {"canvas": [listed(a) for a in page_of(fake, agents, call.query)], "total": len(agents)}
+        )
+    agents = filtered(fake.agents.values(), call.query, "title")
+    if not agents and (call.query.get("id") or call.query.get("title")):
+        raise Refusal(102, "The agent doesn't exist.")
+    return ok([listed(agent) | {"dsl": dsl(fake, agent)} for agent in page_of(fake, agents, call.query)])
+
+
+@route("GET", "/agents/{agent_id}", since="0.25.1")
+async def get_agent(fake, call, agent_id):
+    agent = owned_agent(fake, agent_id)
+    return success(listed(agent) | {"dsl": dsl(fake, agent)})
+
+
+@route("GET", "/agents/{agent_id}/components/begin/input-form", since="0.25.1")
+async def input_form(fake, call, agent_id):
+    return success(owned_agent(fake, agent_id).inputs)
+
+
+def session_shape(session, messages_key):
+    shape = {"id": session.id, "agent_id": session.owner_id, "user_id": session.user_id, "source": "agent"}
+    return shape | {messages_key: session.messages}
+
+
+def open_old_session(fake, agent, body, user_id):
+    """Before 0.20, Begin inputs are top-level keys, given once when the session is made."""
+    for key, field in agent.inputs.items():
+        if not field["optional"] and not body.get(key):
+            raise Refusal(102, f"`{key}` with type `{field['type']}` is required")
+    inputs = {key: body[key] for key in agent.inputs if body.get(key)}
+    return fake.open_session(agent, "agent", user_id=user_id, inputs=inputs)
+
+
+@route("POST", "/agents/{agent_id}/sessions")
+async def create_session(fake, call, agent_id):
+    agent = owned_agent(fake, agent_id, "Agent not found.")
+    user_id = (fake.since("0.25.1") and call.body.get("user_id")) or call.query.get("user_id", "")
+    if fake.since("0.20.0"):
+        session = fake.open_session(agent, "agent", user_id=user_id)
+    else:
+        session = open_old_session(fake, agent, call.body, user_id)
+    return ok(session_shape(session, "message") | {"dsl": dsl(fake, agent)})
+
+
+@route("GET", "/agents/{agent_id}/sessions")
+async def list_sessions(fake, call, agent_id):
+    agent = owned_agent(fake, agent_id)
+    sessions = filtered([s for s in fake.sessions.values() if s.owner_id == agent.id], call.query)
+    return ok([session_shape(session, "messages") for session in page_of(fake, sessions, call.query)])
+
+
+@route("DELETE", "/agents/{agent_id}/sessions")
+async def delete_sessions(fake, call, agent_id):
+    delete_sessions_of(fake, owned_agent(fake, agent_id), call.body.get("ids"), "agent")
+    return ok()
+
+
+def taken_inputs(fake, agent, body, question, resuming):
+    given = body.get("inputs") or {}
+    values = {key: item.get("value") if isinstance(item, dict) else item for key, item in given.items()}
+    if not values and not resuming and len(agent.inputs) == 1 and fake.since("0.27.0"):
+        return dict.fromkeys(agent.inputs, question)
+    return values
+
+
+@route("POST", "/agents/chat/completion", since="0.25.1", before="0.26.2")
+@route("POST", "/agents/chat/completions", since="0.25.2")
+@route("POST", "/agents/{agent_id}/completions", before="0.25.1")
+@route("POST", "/agents/{agent_id}/completions", since="0.25.2")
+async def complete(fake, call, agent_id=None):
+    body = call.body
+    agent_id, session_id = agent_id or body.get("agent_id"), body.get("session_id")
+    if not agent_id:
+        raise Refusal(101, "`agent_id` is required.", data=False)
+    session = fake.sessions.get(session_id)
+    lost = session_id and not (session and session.owner_id == agent_id)
+    if fake.between("0.20.1", "0.25.1") and (lost or agent_id not in fake.agents):
+        # These releases find out only inside the stream's generator.
+        if body.get("stream", True):
+            return html_page("500 Internal Server Error", 500)
+        raise Refusal(
+            100, f"AssertionError('{'Session not found!' if lost else 'Agent not found.'}')", data=None
+        )
+    if lost and fake.since("0.25.1"):
+        if session:
+            raise Refusal(103, "Session does not belong to the requested agent.", data=False)
+        raise Refusal(102, "Session not found!")
+    agent = owned_agent(fake, agent_id)
+    if lost:
+        raise Refusal(102, f"You don't own the session {session_id}")
+    if not session and not fake.since("0.20.0"):
+        ids = {"id": str(uuid.uuid4()), "session_id": open_old_session(fake, agent, body, "").id}
+        return send_at_once(old_frame(GREETING, ids), terminator())
+    return await run(fake, call, agent, session or fake.open_session(agent, "agent", messages=[]))
+
+
+async def run(fake, call, agent, session):
+    body, before, message_id = call.body, session.messages, str(uuid.uuid4())
+    resuming = session.paused_on is not None
+    if fake.since("0.20.0"):
+        question = body.get("query") or (fake.since("0.20.1") and body.get("question")) or ""
+        inputs = taken_inputs(fake, agent, body, question, resuming)
+    else:
+        question, inputs = body.get("question", ""), session.inputs
+    pausing = bool(agent.form) and fake.since("0.20.0") and not resuming
+    if pausing:
+        script, frames, text = Script(), Events(fake, body, session.id).pause(agent), ""
+    else:
+        script = fake.next_script(session.paused_on if resuming else question, agent)
+        if script.text is None:
+            filled = ", ".join(f"{key}={inputs.get(key) or ''}" for key in agent.form)
+            script = replace(script, text=filled if resuming else UNAIDED_ANSWER)
+        if fake.since("0.20.0"):
+            frames, text = Events(fake, body, session.id).answer(script)
+        else:
+            frames, text = old_answer(fake, script, {"id": message_id, "session_id": session.id})
+
+    def store():
+        session.paused_on = question if pausing else None
+        if fake.recording:
+            turn = [("user", question), ("assistant", text)]
+            session.messages = [*before, *({"role": r, "content": c, "id": message_id} for r, c in turn)]
+
+    frames.store = store
+    completion = Completion(question, session.id, agent.name, seen_by_model(before), body, inputs, message_id)
+    return await play(fake, call, script, completion, frames)

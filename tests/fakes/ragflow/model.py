@@ -1,0 +1,124 @@
+"""What the server stores, and what it records for tests."""
+
+import uuid
+import zlib
+from dataclasses import dataclass, field
+
+GREETING = "Hi! I'm your assistant. What can I do for you?"
+# The apostrophe, brackets and ampersand show whether a client undoes the HTML escaping of 0.27.
+FALLBACK = "Sorry, that isn't in the handbook. Ask <HR> & friends."
+SYSTEM_PROMPT = "SECRET-SYSTEM-PROMPT: answer from the passages below."
+
+
+def new_id():
+    return uuid.uuid4().hex
+
+
+@dataclass
+class Dataset:
+    name: str
+    description: str | None = None
+    id: str = field(default_factory=new_id)
+
+
+@dataclass
+class Chunk:
+    """A passage. Without `page` its position is an ordinal, as RAGFlow gives for text files."""
+
+    content: str
+    document: str = "handbook.pdf"
+    page: int | None = None
+    image: bytes | None = None
+    url: str | None = None
+    positions: list | None = None
+    dataset_id: str = "d" * 32
+    document_id: str | None = None
+    id: str = field(default_factory=lambda: new_id()[:16])
+
+    def __post_init__(self):
+        if self.document_id is None:
+            self.document_id = uuid.uuid5(uuid.NAMESPACE_URL, self.dataset_id + self.document).hex
+        if self.positions is None:
+            self.positions = [[self.page, 30, 500, 80, 200]] if self.page else [[4, 3, 3, 3, 3]]
+
+    @property
+    def image_id(self):
+        return "" if self.image is None else f"{self.dataset_id}-{self.id}"
+
+    @property
+    def agent_key(self):
+        """Agents cite a hash of the chunk's id, not its place in a list."""
+        return 100 + zlib.crc32(self.id.encode()) % 400
+
+
+@dataclass
+class Document:
+    name: str
+    dataset_id: str
+    content: bytes = b""
+    run: str = "UNSTART"
+    progress_msg: str = ""
+    polls_left: int = 0
+    id: str = field(default_factory=new_id)
+
+
+@dataclass
+class Chat:
+    name: str
+    datasets: list
+    empty_response: str = FALLBACK
+    quote: bool = True
+    reasoning: bool = False
+    id: str = field(default_factory=new_id)
+
+
+@dataclass
+class Agent:
+    name: str
+    datasets: list
+    inputs: dict
+    form: dict
+    tips: str
+    id: str = field(default_factory=new_id)
+
+
+@dataclass
+class Session:
+    owner_id: str
+    kind: str  # "chat", "agent" or "legacy"
+    name: str = ""
+    user_id: str = ""
+    messages: list = field(default_factory=lambda: [{"role": "assistant", "content": GREETING}])
+    inputs: dict = field(default_factory=dict)
+    paused_on: str | None = None  # the question that led to a form step
+    id: str = field(default_factory=new_id)
+
+
+@dataclass
+class Request:
+    method: str
+    path: str
+    query: dict
+    json: object
+    headers: object
+
+
+@dataclass
+class Completion:
+    question: str
+    session_id: str | None
+    assistant: str  # the chat's name or the agent's title
+    history: list  # (role, content) that the model saw before the question, without the greeting
+    body: dict
+    inputs: dict = field(default_factory=dict)  # name: value, as the agent took them
+    message_id: str | None = None
+    finished: bool = False
+    disconnected: bool = False
+
+
+@dataclass
+class Feedback:
+    session_id: str
+    message_id: str
+    thumbup: bool
+    text: str | None
