@@ -1,0 +1,65 @@
+"""Markdown as Slack messages and streams."""
+
+import html
+import re
+from dataclasses import dataclass
+
+from ragbots.slack.sanitising import inert_text, sanitise
+from ragbots_core.answers.dialect import CODE_SPAN, LABEL
+from ragbots_core.answers.markdown import clean
+from ragbots_core.answers.plain import plain_text
+from ragbots_core.answers.splitting import split_markdown, utf16_length
+
+__all__ = ["MAX_LENGTH", "Part", "render", "sanitise", "stream_text"]
+
+MAX_LENGTH = 12_000
+
+# A stream waits for this many characters at most, so that an unmatched bracket cannot stall it.
+_LONGEST_WAIT = 600
+_OPEN_CONSTRUCT = re.compile(
+    rf"\\.|{CODE_SPAN}|(?P<open>`|<[^<>]*\Z|!?\[{LABEL}(?:\[[^\]]*|\](?:\((?:[^()]|\([^()]*\)?)*)?)?\Z)"
+)
+_ONLY_MARKERS = re.compile(r"[\s\d.)>#*+`~|:-]*")
+
+
+@dataclass(frozen=True)
+class Part:
+    """One message: `markdown` for a markdown block or `markdown_text`, `plain` for `text`.
+
+    `plain` spells out links and table headers, so it can be the longer of the two.
+    """
+
+    markdown: str
+    plain: str
+
+
+def render(markdown: str, limit: int = MAX_LENGTH) -> list[Part]:
+    """The messages for an answer, each `markdown` within `limit`; none if it is blank."""
+    parts = split_markdown(sanitise(markdown), limit, utf16_length)
+    return [Part(part, _plain(part)) for part in parts]
+
+
+def _plain(sanitised: str) -> str:
+    # Escaping protects the fallback, so it can do without most of the hidden characters.
+    text = plain_text(sanitised).replace("\u200b", "")
+    return html.escape(inert_text(text), quote=False) if text.strip() else "…"
+
+
+def stream_text(draft: str) -> str:
+    """The sanitised draft without the tail that more text could still change.
+
+    A stream can only append. This is nearly always a prefix of the result for a longer draft, and of
+    `sanitise` for the whole answer; the caller must handle the rare exception.
+    """
+    settled, newline, line = clean(draft).rpartition("\n")
+    earliest = max(0, len(line) - _LONGEST_WAIT)
+    end = len(line)
+    # The last word may yet become an address, a mention or `__init__`.
+    while end > earliest and "!" <= line[end - 1] <= "~":
+        end -= 1
+    for match in _OPEN_CONSTRUCT.finditer(line, 0, end) if len(line) < MAX_LENGTH else ():
+        if match["open"] and match.start() >= earliest:
+            end = match.start()
+            break
+    line = line[:end].rstrip("!*")
+    return sanitise(settled + newline + ("" if _ONLY_MARKERS.fullmatch(line) else line))
