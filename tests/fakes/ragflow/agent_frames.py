@@ -59,7 +59,7 @@ def passes(fake, event, body):
         "message": not fake.between("0.20.4", "0.20.5"),
         "message_end": fake.since("0.20.5"),
         "node_finished": fake.since("0.23.0"),
-        "user_inputs": fake.since("0.26.2"),
+        "user_inputs": fake.since("0.26.3"),
         "workflow_finished": fake.since("0.26.3"),
     }.get(event, False)
 
@@ -109,7 +109,7 @@ class Events:
             tagged = self.fake.since("0.23.0")
             stored = (f"<think>{script.thinking}</think>" if tagged else script.thinking) + text
         reference = None
-        if script.chunks and (text or self.fake.since("0.23.0")):
+        if script.chunks and ("[ID:" in text or not self.fake.between("0.20.5", "0.25.0")):
             reference = {
                 "chunks": {
                     str(k): cited_chunk(self.fake, c) for k, c in zip(keys, script.chunks, strict=True)

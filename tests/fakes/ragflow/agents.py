@@ -80,6 +80,9 @@ def open_old_session(fake, agent, body, user_id):
 async def create_session(fake, call, agent_id):
     agent = owned_agent(fake, agent_id, "Agent not found.")
     user_id = (fake.since("0.25.1") and call.body.get("user_id")) or call.query.get("user_id", "")
+    if agent.inputs and fake.between("0.20.0", "0.20.2"):
+        # These releases still read Begin inputs as a list. A completion without a session works.
+        raise Refusal(100, "TypeError('string indices must be integers')", data=None)
     if fake.since("0.20.0"):
         session = fake.open_session(agent, "agent", user_id=user_id)
     else:
@@ -103,15 +106,15 @@ async def delete_sessions(fake, call, agent_id):
 def taken_inputs(fake, agent, body, question, resuming):
     given = body.get("inputs") or {}
     values = {key: item.get("value") if isinstance(item, dict) else item for key, item in given.items()}
-    if not values and not resuming and len(agent.inputs) == 1 and fake.since("0.27.0"):
+    if not values and not resuming and len(agent.inputs) == 1 and fake.since("0.26.3"):
         return dict.fromkeys(agent.inputs, question)
     return values
 
 
-@route("POST", "/agents/chat/completion", since="0.25.1", before="0.26.2")
-@route("POST", "/agents/chat/completions", since="0.25.2")
 @route("POST", "/agents/{agent_id}/completions", before="0.25.1")
 @route("POST", "/agents/{agent_id}/completions", since="0.25.2")
+@route("POST", "/agents/chat/completion", since="0.25.1", before="0.26.3")
+@route("POST", "/agents/chat/completions", since="0.25.2")
 async def complete(fake, call, agent_id=None):
     body = call.body
     agent_id, session_id = agent_id or body.get("agent_id"), body.get("session_id")
@@ -142,6 +145,8 @@ async def complete(fake, call, agent_id=None):
 async def run(fake, call, agent, session):
     body, before, message_id = call.body, session.messages, str(uuid.uuid4())
     resuming = session.paused_on is not None
+    # 0.20.0 stores the messages but not the graph's state, so the model has no history and no form resumes.
+    remembers = not fake.between("0.20.0", "0.20.1")
     if fake.since("0.20.0"):
         question = body.get("query") or (fake.since("0.20.1") and body.get("question")) or ""
         inputs = taken_inputs(fake, agent, body, question, resuming)
@@ -161,11 +166,12 @@ async def run(fake, call, agent, session):
             frames, text = old_answer(fake, script, {"id": message_id, "session_id": session.id})
 
     def store():
-        session.paused_on = question if pausing else None
+        session.paused_on = question if pausing and remembers else None
         if fake.recording:
             turn = [("user", question), ("assistant", text)]
             session.messages = [*before, *({"role": r, "content": c, "id": message_id} for r, c in turn)]
 
     frames.store = store
-    completion = Completion(question, session.id, agent.name, seen_by_model(before), body, inputs, message_id)
+    history = seen_by_model(before) if remembers else []
+    completion = Completion(question, session.id, agent.name, history, body, inputs, message_id)
     return await play(fake, call, script, completion, frames)

@@ -40,7 +40,7 @@ class ChatAnswer:
             "audio_binary": None,
         }
         if not self.chat.datasets:
-            data["prompt"] = ""
+            data |= {"prompt": "", "created_at": 1.0}
         if self.fake.since("0.24.0"):
             data["final"] = False
         return data | fields | self.ids
@@ -55,6 +55,8 @@ class ChatAnswer:
     def _final(self, answer, references, prompt, **fields):
         flag = {"final": True} if self.fake.since("0.24.0") else {}
         self.last = self._data(answer, reference=references, prompt=prompt, **flag, **fields)
+        if "created_at" in fields and not self.fake.since("0.24.0"):
+            del self.last["audio_binary"]
         return self._frame(self.last)
 
     def _fallback(self):

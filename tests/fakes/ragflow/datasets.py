@@ -58,7 +58,7 @@ async def list_datasets(fake, call):
         }
         for dataset in page_of(fake, datasets, call.query)
     ]
-    return ok(page, **({"total_datasets": len(datasets)} if fake.since("0.22.0") else {}))
+    return ok(page, **({"total_datasets": len(datasets)} if fake.since("0.21.0") else {}))
 
 
 def retrieved_chunk(fake, chunk):

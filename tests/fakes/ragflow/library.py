@@ -61,7 +61,7 @@ class Library:
         return chunk
 
     def add_chat(self, name, datasets=None, **settings):
-        """`datasets` (objects or names) default to the Handbook. Settings: empty_response, quote, reasoning."""
+        """`datasets` (objects or names) default to Handbook. Settings: empty_response, quote, reasoning."""
         chat = Chat(name, self._datasets(datasets), **settings)
         self.chats[chat.id] = chat
         return chat

@@ -10,9 +10,13 @@ UNAUTHORIZED = "<Unauthorized '401: Unauthorized'>"
 def check_key(fake, request):
     header = request.headers.get("Authorization", "")
     words = header.split()
-    # In 0.25.0 the routes that had not yet been rewritten kept their own check.
-    old_route = request.path.endswith(("/completions", "/retrieval")) or "/agents" in request.path
-    if fake.since("0.25.1") or (fake.since("0.25.0") and not old_route):
+    # Through 0.25 the routes that had not yet been rewritten kept their own check.
+    rewritten = "0.25.0"
+    if request.path.endswith("/retrieval"):
+        rewritten = "0.26.0"
+    elif request.path.endswith("/completions") or "/agents" in request.path:
+        rewritten = "0.25.1"
+    if fake.since(rewritten):
         if not fake.accepts(header[7:].strip() if header.lower().startswith("bearer ") else header):
             raise Refusal(401, UNAUTHORIZED, status=401, data=None)
         return
