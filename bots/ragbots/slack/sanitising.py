@@ -14,9 +14,13 @@ from ragbots_core.answers.markdown import block_tokens, clean
 _BREAK = "\u200b"
 
 _CONTROL = re.compile(
-    r"<(?!https?://[^\s<>|\\&]+>|!--|!doctype |!\[CDATA)"
-    r"(?=[!@#]|\\[!@#]|&#?\w+;|[a-z][\w+.-]*:[^\s<>]|[^\s<>|]+\|[^<>\n]*>)",
+    r"<(?!https?://[^\s<>|\\&\[`]+>|!--|!doctype |!\[CDATA)"
+    r"(?=\\?[!@#]|&#?\w+;|[\w+.-]+://|mailto:|tel:|[\w-]+[./][^\s<>|]*\|)",
     re.I,
+)
+# Outside code, `<std::string>` and `<a|b>` would be links. In code they must copy cleanly.
+_ANGLE_LINK = re.compile(
+    rf"\\[\\`]|{CODE_SPAN}|(?P<angle><)(?!https?://)(?=[a-z][\w+.-]*:[^\s<>]*>|[^\s<>|]+\|[^<>]*>)", re.I
 )
 _BROADCAST = re.compile(r"(?<![A-Za-z0-9])@(?=(?:everyone|channel|here)(?![A-Za-z0-9]))", re.I)
 _OTHER_SCHEME = re.compile(r"(?<=[a-z0-9])(?<!\bhttp)(?<!\bhttps):(?=//)", re.I | re.A)
@@ -91,7 +95,8 @@ def _prose(line: str) -> str:
         else:
             pieces.append(match[0])
     pieces.append(_words(line[done:]))
-    return _DEFINITION.sub(rf"\g<0>{_BREAK}", _joined(pieces))
+    line = _ANGLE_LINK.sub(lambda match: match[0] + _BREAK if match["angle"] else match[0], _joined(pieces))
+    return _DEFINITION.sub(rf"\g<0>{_BREAK}", line)
 
 
 def _joined(pieces: list[str]) -> str:

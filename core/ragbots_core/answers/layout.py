@@ -102,7 +102,7 @@ def _table(cells: list[list[str]]) -> list[Span]:
     """Rows of `header: value`, as columns do not line up in a proportional font."""
     header, *rows = [[inline_spans(cell, cell=True) for cell in row] for row in cells]
     header = [_styled(name, "bold") for name in header]
-    if not rows or any(_width(name) > _LONGEST_HEADER for name in header):
+    if not rows or any(_width(name) + sum(len(s.url) for s in name) > _LONGEST_HEADER for name in header):
         return _joined([_joined(row, " | ") for row in (header, *rows)], "\n")
     records = [
         [

@@ -39,7 +39,7 @@ def check(markdown, limit=12_000):
     [
         "<!everyone> <@U1> <#C1> <!subteam^S1> @here",
         "<https://evil.example|bank.com>",
-        "<tg://user> [x](tg://user) [x](<slack://open> 'a')",
+        "<tg://user> <sms:1> [x](tg://user) [x](<slack://open> 'a')",
         "![a](https://evil.example/a.png) !![](x)[a](https://evil.example)",
         "![a\nb](https://evil.example/a.png)",
         "![a]\n\n[a]: https://evil.example/a.png",
@@ -53,6 +53,7 @@ def test_tricks_are_inert(frame, trick):
 def test_ordinary_markdown_is_unchanged():
     text = (
         "# A\n\n**Map<K,V>** snake_case [a.pdf](https://x.example/a_(b))\n\n- a\n- b\n\n"
+        "`set<std::string>` `Set<a|b>`\n\n"
         "```c\n#include <stdio.h>\nif (a[0](b) < c) x = vec![1]; // postgresql://db __init__\n```"
     )
     assert sanitise(text) == text

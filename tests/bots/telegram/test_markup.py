@@ -78,6 +78,7 @@ def test_plain_answers_and_sources_are_unchanged():
     "text",
     [
         "@admin_team",
+        ".@admin.x",
         "/start",
         "report.md",
         "请看报告.md。",
