@@ -4,8 +4,8 @@
         server.sse_url, server.mcp_url      # /sse on every version, /mcp from 0.20.0
 
 `version` defaults to the FakeRagflow's. "self-host" asks clients for nothing and uses `server.key` itself;
-"host" wants the key in an `api_key` header or, from 0.19.1, as a Bearer token. Before 0.20.0 the `server/discover`
-probe of `mcp.Client` ends the session, so connect with `mode="legacy"`.
+"host" wants the key in an `api_key` header or, from 0.19.1, as a Bearer token. Before 0.20.0 the
+`server/discover` probe of `mcp.Client` ends the session, so connect with `mode="legacy"`.
 
 Steering: `outage = "502" | "html" | "silent" | None`; `tool_error = "text"` fails every tool call;
 `tool_text = "text"` is returned as every tool call's result.
