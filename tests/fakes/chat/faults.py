@@ -1,0 +1,97 @@
+"""Planned and random misbehaviour."""
+
+import asyncio
+import random
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+
+@dataclass
+class Failure:
+    error: str | None = None
+    status: int | None = None
+    retry_after: int | None = None
+    drop: str | None = None
+
+
+class Rule:
+    """Picks calls. `hits` counts those it has taken."""
+
+    def __init__(self, stage, methods, chat=None, skip=0, where=None, times=1, failure=None):
+        self.stage, self.methods, self.chat, self.where = stage, methods, chat, where
+        self.skip, self.times, self.failure = skip, times, failure
+        self.hits = 0
+
+    @property
+    def spent(self):
+        return self.times is not None and self.hits >= self.times
+
+    def cancel(self):
+        self.times = 0
+
+    def takes(self, call):
+        if self.spent or not self.methods & {call.method, "*"} or self.chat not in (None, call.chat):
+            return False
+        if self.where and not self.where(call.params):
+            return False
+        if self.skip:
+            self.skip -= 1
+            return False
+        self.hits += 1
+        return True
+
+
+class Hold(Rule):
+    """Parks one call, which is then in `call`."""
+
+    def __init__(self, *args):
+        super().__init__(*args)
+        self.call = None
+        self._released = Future()
+
+    @property
+    def reached(self):
+        return self.call is not None
+
+    def release(self):
+        self.cancel()
+        if not self._released.done():
+            self._released.set_result(None)
+
+    async def park(self, call):
+        self.call = call
+        await asyncio.shield(asyncio.wrap_future(self._released))
+
+
+class Faults:
+    def __init__(self):
+        self.rules = []
+        self._random = None
+        self._chances = []
+
+    def take(self, stage, call):
+        for rule in self.rules:
+            if rule.stage == stage and rule.takes(call):
+                self.rules = [other for other in self.rules if not other.spent]
+                return rule
+        return None
+
+    def failure(self, call):
+        if rule := self.take("fail", call):
+            return rule.failure
+        if self._chances:
+            draw = self._random.random()
+            for chance, failure in self._chances:
+                if (draw := draw - chance) < 0:
+                    return failure
+        return None
+
+    def randomise(self, seed, throttle, error, drop_before, drop_after):
+        self._random = random.Random(seed)
+        self._chances = [
+            (throttle, Failure(status=429, retry_after=1)),
+            (error / 2, Failure(status=500)),
+            (error / 2, Failure(status=502)),
+            (drop_before, Failure(drop="before")),
+            (drop_after, Failure(drop="after")),
+        ]

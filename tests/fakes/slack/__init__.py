@@ -1,0 +1,46 @@
+"""A loopback Slack: Web API, Socket Mode and signed HTTP events. `tests.fakes.chat` gives the shared API.
+
+Options (also attributes)
+    scopes, events      Sets; by default all that the fake knows. `install(manifest)` takes them, `agent`
+                        and `slash_command` from an app manifest. An event needs its scope too.
+    agent=True          False refuses session status and suggested prompts.
+    streams=True        False answers the stream methods with `unknown_method`.
+    stream_seconds=300, stream_characters=12_000      Limits of one streamed message.
+    retry_delays=(3, 60, 300)     Seconds to wait for an acknowledgement before each redelivery. What is
+                        unacknowledged when its socket closes, or happens while none is open, goes to the
+                        next connection. Presses and slash commands are delivered once.
+    echo=True           The bot's own posts and edits come back to it as `message` events.
+
+People
+    group_chat(name, private=False, shared=False)     `shared` makes a Slack Connect channel.
+    outsider(name)      Puts that user in another workspace; returns the id.
+    say(..., escape=True, **event_fields)
+                        `& < >` arrive escaped unless `escape=False`. A mention in a channel fires both
+                        `message` and `app_mention`. `reply_to` replies in that message's thread.
+                        `language` becomes the locale in users.info. Extra fields join the event, as in
+                        `subtype="channel_join"` or `bot_id="B2"`.
+    slash(text, user=, chat=, command=)     Text in the ack, or sent to `response_url`, becomes a message.
+    open_home(user, tab="messages"), send_event(event)
+    press_forged(message, value, user=, action_id=)
+
+Transport
+    sockets             How many are open. Events go to each in turn; an eleventh is refused.
+    disconnect(reason="refresh_requested")            Sends the frame that asks clients to reconnect.
+    silence_sockets()   Open sockets stay open, but carry nothing and answer no ping.
+    fail("ack")         Loses an acknowledgement.
+    deliver_to(url)     Sends everything to a loopback URL instead, signed with `signing_secret`.
+                        `verify_url()` says whether it answers the challenge.
+
+Reading
+    `Message.id` and `Message.thread` are timestamps. `Message.text` joins the text of its blocks, or is
+    its `text` when it has none; Markdown is left as written, and mrkdwn's `&lt;` escapes are undone, so
+    use `Message.pings` to see whether a mention was live. Feedback buttons are two `buttons`.
+    `status(chat, thread)` is the session's current status. Download links point at the fake's own host.
+
+Flood limits are per method and minute (see `methods.py`), and five posts in five seconds per channel:
+Slack publishes one a second and tolerates bursts of a size it does not state.
+"""
+
+from .fake import SlackFake
+
+__all__ = ["SlackFake"]
