@@ -113,7 +113,7 @@ async def test_drafts_stop_edits_and_buttons(fake, bot):
     assert fake.drafts(sent.chat) == ["He", "Hel"] and fake.signals(sent.chat)[0].kind == "typing"
     press = fake.press(message, "Good")
     _, stop, pressed = await bot.get_updates()
-    assert int(stop.api_kwargs["stopped_message_generation"]["draft_id"]) == 7
+    assert stop.api_kwargs["stopped_message_generation"]["draft_id"] == "7"
     await pressed.callback_query.answer("Thanks")
     assert (pressed.callback_query.data, press.answer) == ("up", "Thanks")
     await posted.delete()

@@ -23,7 +23,7 @@ People
     redeliver(sent), edit(sent, text)
     press(message, label_or_index, user="ann"), press_forged(message, value, user="ann")
     press_stop(sent)            The platform's own stop button; LookupError if none is showing.
-    Each returns a `Sent`.
+    Each returns a new `Sent`, with its own `acknowledged`.
 
 What the bot did
     messages(chat, thread=...)  Its `Message`s that are not deleted, oldest first. They are live objects.

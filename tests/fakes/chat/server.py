@@ -117,6 +117,7 @@ class ChatFake(LoopbackServer):
 
     @locked
     def hold(self, method, after=False, *, chat=None, skip=0, where=None):
+        assert isinstance(after, bool), "after is True or False"
         return self._add_rule(Hold("after" if after else "before", self._methods(method), chat, skip, where))
 
     @locked

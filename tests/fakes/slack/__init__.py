@@ -8,7 +8,8 @@ Options (also attributes)
     stream_seconds=300, stream_characters=12_000      Limits of one streamed message.
     retry_delays=(3, 60, 300)     Seconds to wait for an acknowledgement before each redelivery. What is
                         unacknowledged when its socket closes, or happens while none is open, goes to the
-                        next connection. Presses and slash commands are delivered once.
+                        next connection. Each redelivery uses up one delay, and then the event is lost, as
+                        on Slack. Presses and slash commands are delivered once.
     echo=True           The bot's own posts and edits come back to it as `message` events.
 
 People
@@ -35,6 +36,7 @@ Reading
     `Message.id` and `Message.thread` are timestamps. `Message.text` joins the text of its blocks, or is
     its `text` when it has none; Markdown is left as written, and mrkdwn's `&lt;` escapes are undone, so
     use `Message.pings` to see whether a mention was live. Feedback buttons are two `buttons`.
+    `Message.reply_to` is always None: Slack replies only by thread.
     `status(chat, thread)` is the session's current status. Download links point at the fake's own host.
 
 Flood limits are per method and minute (see `methods.py`), and five posts in five seconds per channel:

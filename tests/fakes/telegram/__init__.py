@@ -21,7 +21,8 @@ People
     block(chat)         Blocks or removes the bot, and tells it so.
     send_update(kind, body)
     A press is acknowledged like any update; `Sent.answer` is what answerCallbackQuery said.
-    `press_stop` needs a live draft with `can_stop`, and sends `stopped_message_generation`.
+    `press_stop` needs a live draft with `can_stop`, and sends `stopped_message_generation`. Its `draft_id`
+    is a string: the specification says integer, but at least one client guards against both.
 
 Transport
     An update is acknowledged when a later poll's offset passes it, or when the webhook answers 2xx. A new

@@ -130,7 +130,9 @@ class People:
         draft_id, expires = room.stoppable.pop(topic, (0, 0))
         if time.monotonic() >= expires:
             raise LookupError("no stop button is showing in that chat")
-        body = {"chat": room.wire, "draft_id": draft_id} | ({"message_thread_id": topic} if topic else {})
+        body = {"chat": room.wire, "draft_id": str(draft_id)} | (
+            {"message_thread_id": topic} if topic else {}
+        )
         return self.send_update("stopped_message_generation", body, sent.user, room.id)
 
     @locked
