@@ -1,0 +1,89 @@
+"""What an adapter makes of a platform's event."""
+
+import hashlib
+import time
+from dataclasses import dataclass, field
+from urllib.parse import quote
+
+from ragbots_core.text import clean
+
+
+@dataclass(frozen=True)
+class ConversationKey:
+    """Whose conversation a message belongs to. A blank `user` shares it among everyone in the thread."""
+
+    platform: str
+    account: str = ""
+    chat: str = ""
+    thread: str = ""
+    user: str = ""
+
+    @property
+    def session_id(self) -> str:
+        parts = (self.platform, self.account, self.chat, self.thread, self.user)
+        return ":".join(quote(part, safe="", errors="replace") for part in parts)
+
+
+@dataclass(frozen=True)
+class Sender:
+    id: str
+    name: str = ""
+    language: str = ""
+    """The platform's locale for this person, used when their words give no hint."""
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where a message goes. Adapters must accept one that holds only `chat`, or `chat` and `reply_to`."""
+
+    chat: str
+    thread: str = ""
+    reply_to: str = ""
+    hints: dict[str, str] = field(default_factory=dict)
+    """The adapter's own notes. Nothing else reads them."""
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A file that came with a message, not yet downloaded. `ref` means something only to the adapter."""
+
+    name: str
+    size: int
+    ref: str
+
+
+@dataclass(frozen=True)
+class Question:
+    """One message to the bot. A pressed button arrives as the command that the button carries."""
+
+    text: str
+    sender: Sender
+    key: ConversationKey
+    message_id: str = ""
+    address: Address = field(default_factory=lambda: Address(""))
+    private: bool = True
+    """Only the sender and the bot can read this chat."""
+    external: bool = False
+    """People from outside the organisation are in this chat, or the sender is one."""
+    addressed: bool = True
+    """False for a message that the bot merely overheard."""
+    replies_to: str = ""
+    """The id of the message that this one answers, or that starts its thread."""
+    context: str = ""
+    """A quoted message, or the thread so far."""
+    attachment: Attachment | None = None
+    received_at: float = field(default_factory=time.time)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", clean(self.text).strip())
+        object.__setattr__(self, "context", clean(self.context).strip())
+
+    @property
+    def id(self) -> str:
+        """The same on every attempt at this question. Its turn is stored under it."""
+        identity = repr((self.key.session_id, self.message_id, self.received_at))
+        return hashlib.sha256(identity.encode()).hexdigest()[:16]
+
+    @property
+    def person(self) -> str:
+        return f"{self.key.platform}:{self.sender.id}"

@@ -1,0 +1,93 @@
+"""From the bytes of a settings file to plain data, however an editor saved it."""
+
+import codecs
+import json
+from collections.abc import Hashable, Iterable
+from pathlib import Path
+from typing import Any, ClassVar
+
+import yaml
+
+from ragbots_core.errors import SettingsError
+from ragbots_core.text import excerpt
+
+MAX_BYTES = 1024 * 1024
+_KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Leaves scalars as text for the model to convert. YAML's own rules turn the id 0123 into 83."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
+        first: [(tag, pattern) for tag, pattern in resolvers if tag in _KEPT_TAGS]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        _without_repeats((key.value, None) for key, _ in node.value if isinstance(key, yaml.ScalarNode))
+        return super().construct_mapping(node, deep)
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        super().flatten_mapping(node)
+        # Merged keys are overridden, not repeated; dropping them also keeps nested merges from multiplying.
+        node.value = list({str(key.value): (key, value) for key, value in node.value}.values())
+
+
+def read_data(path: Path) -> Any:
+    """Parse a JSON or YAML file. Errors name the file and, for syntax, the line."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(raw) > MAX_BYTES:
+        raise SettingsError(f"{path} is over 1 MB, too large for a settings file.")
+    try:
+        text = decode(raw).replace("\r\n", "\n").replace("\r", "\n")
+        if path.suffix.lower() in (".yaml", ".yml"):
+            return yaml.load(text, _TextLoader)
+        return json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else None
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise SettingsError(f"{path}, line {line}: not UTF-8 or UTF-16. Save the file as UTF-8.") from None
+    except json.JSONDecodeError as error:
+        raise SettingsError(f"{path}, line {error.lineno}: {error.msg}. {_json_hint(error)}") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        problem = excerpt(error.problem, 120)
+        raise SettingsError(f"{path}, line {line}: {problem}. Check the quotes and the indentation.") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise SettingsError(f"{path}, line {line}: remove the control character.") from None
+    except RecursionError:
+        raise SettingsError(f"{path} is nested too deeply.") from None
+    except (ValueError, LookupError, AttributeError) as error:
+        # PyYAML lets the last two out of a mistyped explicit tag.
+        raise SettingsError(f"{path}: {excerpt(error)}") from None
+
+
+def decode(raw: bytes) -> str:
+    """UTF-8, or UTF-16 or UTF-32 as Windows tools write them, with or without a byte order mark."""
+    if raw.startswith(codecs.BOM_UTF8):
+        return raw.decode("utf-8").lstrip("\ufeff")
+    return raw.decode(json.detect_encoding(raw))
+
+
+def _without_repeats(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in data:
+            raise ValueError(f'the key "{key}" appears twice in one section. Merge the two.')
+        data[key] = value
+    return data
+
+
+def _json_hint(error: json.JSONDecodeError) -> str:
+    found = error.doc[error.pos : error.pos + 1]
+    if found in ("/", "#"):
+        return "JSON allows no comments: remove it, or use config.yaml."
+    if found and found in "“”‘’'，：\u00a0\u3000":
+        return f'Replace {found!r} with its plain ASCII form; quotes must be ".'
+    if found == "\\":
+        return "Write paths with / or a doubled backslash."
+    return "Look for a missing or extra comma, quote or bracket there or on the line before."

@@ -1,0 +1,28 @@
+"""Caps, deadlines and retention."""
+
+from pydantic import Field
+
+from ragbots_core.settings.values import Count, Duration, Section
+
+
+class Limits(Section):
+    """Caps, deadlines and retention."""
+
+    concurrent_answers: Count = 32
+    queued_questions: int = Field(default=1000, ge=0)
+    questions_per_user_per_minute: Count = 10
+    question_characters: Count = 4000
+    connect_seconds: Duration = 5
+    silence_seconds: Duration = 60
+    answer_seconds: Duration = 180
+    research_seconds: Duration = 900
+    parse_seconds: Duration = 600
+    file_megabytes: Duration = 20
+    idle_minutes: Duration = 720
+    stale_minutes: Duration = 60
+    drain_seconds: Duration = 20
+    retention_days: Duration = 90
+
+    @property
+    def file_bytes(self) -> int:
+        return int(self.file_megabytes * 1024 * 1024)

@@ -1,0 +1,93 @@
+"""The whole settings file, and the checks that span its sections."""
+
+from typing import Any, Literal
+from urllib.parse import unquote, urlsplit
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from ragbots_core.settings.assistants import AssistantSettings, LlmSettings, RagflowSettings
+from ragbots_core.settings.limits import Limits
+from ragbots_core.settings.mcp import McpSettings
+from ragbots_core.settings.operations import LoggingSettings, MonitoringSettings
+from ragbots_core.settings.routes import Route
+from ragbots_core.settings.slack import SlackSettings
+from ragbots_core.settings.telegram import TelegramSettings
+from ragbots_core.settings.values import Name, Section, beside_settings, suggestion
+from ragbots_core.settings.wechat import WechatSettings
+from ragbots_core.text import keep_secret, placeholders
+from ragbots_core.wording import Language, phrases
+
+_POSTGRES_SCHEMES = ("postgresql://", "postgres://")
+
+
+class Settings(Section):
+    """Settings for ragbots."""
+
+    ragflow: RagflowSettings = Field(default_factory=RagflowSettings)
+    assistants: dict[Name, AssistantSettings] = Field(default={}, validate_default=True)
+    routes: tuple[Route, ...] = ()
+    llm: LlmSettings | None = None
+    slack: SlackSettings | None = None
+    telegram: TelegramSettings | None = None
+    wechat: WechatSettings = Field(default_factory=WechatSettings)
+    mcp: McpSettings = Field(default_factory=McpSettings)
+    limits: Limits = Field(default_factory=Limits)
+    language: Literal["auto", "en", "zh"] = "auto"
+    wording: dict[Language, dict[str, Name]] = {}
+    storage: Name = Field(default="ragbots.db", validate_default=True, repr=False)
+    monitoring: MonitoringSettings | None = None
+    logging: LoggingSettings = Field(default_factory=LoggingSettings)
+
+    @property
+    def uses_postgres(self) -> bool:
+        return self.storage.startswith(_POSTGRES_SCHEMES)
+
+    @field_validator("assistants")
+    @classmethod
+    def _at_least_one(cls, assistants: dict[str, AssistantSettings]) -> dict[str, AssistantSettings]:
+        return assistants or {"default": AssistantSettings()}
+
+    @field_validator("storage")
+    @classmethod
+    def _locate_storage(cls, storage: str, info: ValidationInfo) -> str:
+        if storage.startswith(_POSTGRES_SCHEMES):
+            keep_secret(unquote(urlsplit(storage).password or ""))
+            return storage
+        if "://" in storage:
+            raise ValueError("must be a file path or a postgresql:// URL.")
+        return storage if storage == ":memory:" else str(beside_settings(storage, info))
+
+    @field_validator("wording")
+    @classmethod
+    def _known_phrases(cls, wording: dict[Any, dict[str, str]]) -> dict[Any, dict[str, str]]:
+        for overrides in wording.values():
+            for key, text in overrides.items():
+                if key not in phrases():
+                    raise ValueError(f'unknown phrase "{key}". {suggestion(key, phrases())}')
+                known = placeholders(phrases()[key]["en"])
+                for name in placeholders(text) - known:
+                    raise ValueError(f"{key} has no value for {{{name}}}. {suggestion(name, sorted(known))}")
+        return wording
+
+    @model_validator(mode="after")
+    def _assistants_have_a_server(self) -> "Settings":
+        for name, assistant in self.assistants.items():
+            if assistant.kind in ("folder", "mcp"):
+                continue
+            if not (assistant.url or self.ragflow.url):
+                raise ValueError(f'ragflow.url is missing, and assistant "{name}" needs RAGFlow\'s address.')
+            if not (assistant.api_key or self.ragflow.api_key):
+                raise ValueError(f'ragflow.api_key is missing, and assistant "{name}" needs a key.')
+        return self
+
+    @model_validator(mode="after")
+    def _routes_name_what_exists(self) -> "Settings":
+        for index, route in enumerate(self.routes):
+            if not route.assistant and len(self.assistants) > 1:
+                raise ValueError(f"routes[{index}] needs an assistant. Choose from: {', '.join(self.assistants)}.")
+            for name in route.assistant:
+                if name not in self.assistants:
+                    raise ValueError(
+                        f'routes[{index}] names the unknown assistant "{name}". {suggestion(name, self.assistants)}'
+                    )
+        return self

@@ -1,0 +1,88 @@
+"""Everything that ragbots remembers.
+
+The SQL is written once, in the subset that SQLite and PostgreSQL share. Calls block and are thread-safe;
+async code runs them with `asyncio.to_thread`.
+"""
+
+import time
+
+from ragbots_core.errors import SettingsError
+from ragbots_core.store.conversations import Conversations
+from ragbots_core.store.database import Database
+from ragbots_core.store.handoffs import Handoffs
+from ragbots_core.store.lessons import Lessons
+from ragbots_core.store.migrations import migrate
+from ragbots_core.store.notes import Admissions, Marks, Memos
+from ragbots_core.store.sqlite import SqliteDatabase
+from ragbots_core.store.turns import Turns, Votes
+
+DAY = 86_400
+# Slack and Telegram both stop repeating an event after a day.
+_SEEN_SECONDS = 3 * DAY
+_SWEEP_BATCH = 2000
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        try:
+            migrate(database)
+        except BaseException:
+            database.close()
+            raise
+        self.database = database
+        self.conversations = Conversations(database)
+        self.turns = Turns(database)
+        self.votes = Votes(database)
+        self.memos = Memos(database)
+        self.marks = Marks(database)
+        self.admissions = Admissions(database)
+        self.handoffs = Handoffs(database)
+        self.lessons = Lessons(database)
+
+    @classmethod
+    def open(cls, path: str) -> "Store":
+        """Open, create or upgrade a SQLite store."""
+        if "://" in path:
+            raise SettingsError("storage: PostgreSQL is for the ragbots command. Give a SQLite file path here.")
+        return cls(SqliteDatabase(path))
+
+    def close(self) -> None:
+        self.database.close()
+
+    def forget(self, person: str) -> None:
+        """Delete what a person asked, was told, voted and chose. Entries they taught lose their name."""
+        with self.database.transaction():
+            for statement in (
+                "DELETE FROM conversations WHERE session_id IN (SELECT session_id FROM turns WHERE person = ?)",
+                "DELETE FROM turns WHERE person = ?",
+                "DELETE FROM votes WHERE person = ?",
+                "DELETE FROM memos WHERE person = ?",
+                "DELETE FROM handoffs WHERE person = ?",
+                "UPDATE handoffs SET reply = '', replier = '' WHERE replier = ?",
+                "DELETE FROM lessons WHERE person = ? AND state <> 'added'",
+                "UPDATE lessons SET person = '', teacher = '' WHERE person = ?",
+            ):
+                self.database.execute(statement, (person,))
+        self.database.scrub()
+
+    def sweep(self, retention_days: float) -> bool:
+        """Delete one batch of what has outlived its use. True when more may be left."""
+        now = time.time()
+        before = now - retention_days * DAY
+        fullest = 0
+        for table, key, condition, moment in (
+            ("turns", "id", "asked_at < ?", before),
+            ("conversations", "session_id", "used_at < ?", before),
+            ("memos", "session_id || name", "saved_at < ?", before),
+            ("handoffs", "id", "active_at < ?", before),
+            ("lessons", "id", "changed_at < ?", before),
+            ("lessons", "id", "state = 'draft' AND changed_at < ?", now - DAY),
+            ("admissions", "question_id", "asked_at < ?", now - DAY),
+            ("seen", "identity", "seen_at < ?", now - _SEEN_SECONDS),
+        ):
+            expired = f"SELECT {key} FROM {table} WHERE {condition} LIMIT {_SWEEP_BATCH}"
+            deleted = self.database.execute(
+                f"DELETE FROM {table} WHERE {key} IN ({expired}) AND {condition}", (moment, moment)
+            )
+            fullest = max(fullest, deleted)
+        return fullest >= _SWEEP_BATCH

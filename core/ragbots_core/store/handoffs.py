@@ -1,0 +1,88 @@
+"""Conversations that staff have taken over."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ragbots_core import serial
+from ragbots_core.questions import Question
+from ragbots_core.store.database import Database
+
+
+@dataclass(frozen=True)
+class Handoff:
+    id: str
+    asker: Question
+    """The message that asked for a person: it holds their address and decides their route."""
+    question: str
+    turn_id: str
+    staff_platform: str
+    staff_chat: str
+    post_id: str
+    timeout_seconds: float
+    active_at: float
+    reply: str = ""
+    """The last thing that staff wrote, which can be taught."""
+    replier: str = ""
+    closed: int = 0
+
+    @property
+    def is_open(self) -> bool:
+        return not self.closed and time.time() < self.active_at + self.timeout_seconds
+
+
+_COLUMNS = ", ".join(Handoff.__dataclass_fields__)
+
+
+class Handoffs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, handoff: Handoff, post_ids: Iterable[str]) -> None:
+        asker = handoff.asker
+        values = (
+            asker.key.session_id,
+            asker.person,
+            *{**vars(handoff), "asker": serial.dump(asker)}.values(),
+        )
+        with self._database.transaction():
+            self._database.execute(
+                f"INSERT INTO handoffs (session_id, person, {_COLUMNS}) VALUES ({', '.join('?' * len(values))})"
+                " ON CONFLICT DO NOTHING",
+                values,
+            )
+            self.link(handoff, post_ids)
+
+    def link(self, handoff: Handoff, message_ids: Iterable[str]) -> None:
+        """Note messages in the staff chat, so that a reply to any of them finds the hand-off."""
+        with self._database.transaction():
+            self._database.execute("UPDATE handoffs SET active_at = ? WHERE id = ?", (time.time(), handoff.id))
+            for message_id in message_ids:
+                self._database.execute(
+                    "INSERT INTO handoff_posts VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                    (handoff.staff_platform, handoff.staff_chat, message_id, handoff.id),
+                )
+
+    def save_reply(self, handoff: Handoff, reply: str, replier: str) -> None:
+        self._database.execute("UPDATE handoffs SET reply = ?, replier = ? WHERE id = ?", (reply, replier, handoff.id))
+
+    def close(self, handoff: Handoff) -> bool:
+        """True for the one caller that closed it."""
+        return self._database.execute("UPDATE handoffs SET closed = 1 WHERE id = ? AND closed = 0", (handoff.id,)) > 0
+
+    def get(self, handoff_id: str) -> Handoff | None:
+        return next(iter(self._select("id = ?", handoff_id)), None)
+
+    def open_in(self, session_id: str) -> Handoff | None:
+        return next((h for h in self._select("session_id = ? AND closed = 0", session_id) if h.is_open), None)
+
+    def posted_as(self, platform: str, chat: str, message_id: str) -> Handoff | None:
+        posts = "SELECT handoff_id FROM handoff_posts WHERE platform = ? AND chat = ? AND message_id = ?"
+        return next(iter(self._select(f"id IN ({posts})", platform, chat, message_id)), None)
+
+    def timed_out(self) -> list[Handoff]:
+        return self._select("closed = 0 AND active_at + timeout_seconds < ? LIMIT 100", time.time())
+
+    def _select(self, condition: str, *parameters: object) -> list[Handoff]:
+        rows = self._database.query(f"SELECT {_COLUMNS} FROM handoffs WHERE {condition}", parameters)
+        return [Handoff(row[0], serial.load(Question, row[1]), *row[2:]) for row in rows]

@@ -1,0 +1,74 @@
+"""The schema, as steps. Append a step for each change; never edit one that has been released."""
+
+from collections.abc import Sequence
+
+from ragbots_core.errors import StorageError
+from ragbots_core.store.database import Database
+
+_FIRST = """
+CREATE TABLE conversations (
+    session_id TEXT NOT NULL, backend TEXT NOT NULL, conversation_id TEXT NOT NULL,
+    used_at DOUBLE PRECISION NOT NULL, PRIMARY KEY (session_id, backend));
+CREATE INDEX conversations_by_age ON conversations (used_at);
+
+CREATE TABLE turns (
+    id TEXT PRIMARY KEY, session_id TEXT NOT NULL, conversation_id TEXT NOT NULL, assistant TEXT NOT NULL,
+    platform TEXT NOT NULL, chat TEXT NOT NULL, person TEXT NOT NULL, question TEXT NOT NULL,
+    asked_at DOUBLE PRECISION NOT NULL, first_text_seconds DOUBLE PRECISION, seconds DOUBLE PRECISION NOT NULL,
+    outcome TEXT NOT NULL, cited_documents TEXT NOT NULL);
+CREATE INDEX turns_by_session ON turns (session_id, asked_at);
+CREATE INDEX turns_by_person ON turns (person);
+CREATE INDEX turns_by_age ON turns (asked_at);
+CREATE TABLE answers (turn_id TEXT PRIMARY KEY REFERENCES turns (id) ON DELETE CASCADE, answer TEXT NOT NULL);
+CREATE TABLE votes (
+    turn_id TEXT NOT NULL REFERENCES turns (id) ON DELETE CASCADE, person TEXT NOT NULL, value INTEGER NOT NULL,
+    comment TEXT NOT NULL, voted_at DOUBLE PRECISION NOT NULL, PRIMARY KEY (turn_id, person));
+CREATE INDEX votes_by_person ON votes (person);
+
+CREATE TABLE memos (
+    session_id TEXT NOT NULL, name TEXT NOT NULL, person TEXT NOT NULL, value TEXT NOT NULL,
+    saved_at DOUBLE PRECISION NOT NULL, PRIMARY KEY (session_id, name));
+CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE admissions (question_id TEXT PRIMARY KEY, asker TEXT NOT NULL, asked_at DOUBLE PRECISION NOT NULL);
+CREATE INDEX admissions_by_asker ON admissions (asker, asked_at);
+
+CREATE TABLE handoffs (
+    id TEXT PRIMARY KEY, session_id TEXT NOT NULL, person TEXT NOT NULL, asker TEXT NOT NULL,
+    question TEXT NOT NULL, turn_id TEXT NOT NULL, staff_platform TEXT NOT NULL, staff_chat TEXT NOT NULL,
+    post_id TEXT NOT NULL, timeout_seconds DOUBLE PRECISION NOT NULL, active_at DOUBLE PRECISION NOT NULL,
+    reply TEXT NOT NULL, replier TEXT NOT NULL, closed INTEGER NOT NULL);
+CREATE INDEX handoffs_by_session ON handoffs (session_id);
+CREATE TABLE handoff_posts (
+    platform TEXT NOT NULL, chat TEXT NOT NULL, message_id TEXT NOT NULL,
+    handoff_id TEXT NOT NULL REFERENCES handoffs (id) ON DELETE CASCADE, PRIMARY KEY (platform, chat, message_id));
+CREATE INDEX handoff_posts_by_handoff ON handoff_posts (handoff_id);
+CREATE TABLE lessons (
+    id TEXT PRIMARY KEY, question TEXT NOT NULL, answer TEXT NOT NULL, assistant TEXT NOT NULL,
+    dataset TEXT NOT NULL, platform TEXT NOT NULL, chat TEXT NOT NULL, person TEXT NOT NULL, teacher TEXT NOT NULL,
+    turn_id TEXT NOT NULL, changed_at DOUBLE PRECISION NOT NULL, state TEXT NOT NULL, document_id TEXT NOT NULL);
+
+CREATE TABLE seen (identity TEXT PRIMARY KEY, seen_at DOUBLE PRECISION NOT NULL);
+CREATE INDEX seen_by_age ON seen (seen_at);
+CREATE TABLE inbox (
+    position {serial}, id TEXT NOT NULL UNIQUE, lane TEXT NOT NULL, person TEXT NOT NULL,
+    received_at DOUBLE PRECISION NOT NULL, question TEXT NOT NULL, attempts INTEGER NOT NULL DEFAULT 0,
+    stopped INTEGER NOT NULL DEFAULT 0, answer TEXT, receipt TEXT);
+CREATE INDEX inbox_by_lane ON inbox (lane, position)
+"""
+
+MIGRATIONS = (_FIRST,)
+
+
+def migrate(database: Database, migrations: Sequence[str] = MIGRATIONS) -> None:
+    """Apply the missing steps, all or none."""
+    with database.transaction(durable=True, lock="migrations"):
+        database.execute("CREATE TABLE IF NOT EXISTS schema_versions (version INTEGER PRIMARY KEY)")
+        current = database.query("SELECT MAX(version) FROM schema_versions")[0][0] or 0
+        if current > len(migrations):
+            raise StorageError(
+                f"The store has format {current} and this ragbots knows only {len(migrations)}. Upgrade ragbots."
+            )
+        for version, step in enumerate(migrations[current:], current + 1):
+            for statement in step.replace("{serial}", database.serial).split(";"):
+                database.execute(statement)
+            database.execute("INSERT INTO schema_versions VALUES (?)", (version,))

@@ -1,0 +1,97 @@
+"""Questions with their answers, and the votes on them."""
+
+import time
+from dataclasses import dataclass
+
+from ragbots_core import serial
+from ragbots_core.events import Answer
+from ragbots_core.store.database import Database, Row
+
+_COLUMNS = (
+    "id, session_id, conversation_id, assistant, platform, chat, person, question,"
+    " asked_at, first_text_seconds, seconds"
+)
+
+
+@dataclass(frozen=True)
+class Turn:
+    id: str
+    session_id: str
+    conversation_id: str
+    assistant: str
+    platform: str
+    chat: str
+    person: str
+    question: str
+    asked_at: float
+    first_text_seconds: float | None
+    seconds: float
+    answer: Answer
+
+
+class Turns:
+    """Answers have their own table, so that a report can scan a year of turns without reading them."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def save(self, turn: Turn) -> None:
+        """Add the turn, or replace an earlier attempt at it."""
+        *values, answer = vars(turn).values()
+        cited = list(dict.fromkeys(source.document for source in answer.sources if answer.cited))
+        with self._database.transaction():
+            self._database.execute("DELETE FROM turns WHERE id = ?", (turn.id,))
+            self._database.execute(
+                f"INSERT INTO turns ({_COLUMNS}, outcome, cited_documents) VALUES ({', '.join('?' * 13)})",
+                (*values, answer.outcome.value, serial.dump(cited)),
+            )
+            self._database.execute("INSERT INTO answers VALUES (?, ?)", (turn.id, serial.dump(answer)))
+
+    def get(self, turn_id: str) -> Turn | None:
+        return next(iter(self._select("id = ?", turn_id)), None)
+
+    def recent(self, session_id: str, count: int) -> list[Turn]:
+        """The session's last turns, oldest first."""
+        return self._select("session_id = ? ORDER BY asked_at DESC LIMIT ?", session_id, count)[::-1]
+
+    def conversations_of(self, person: str) -> list[tuple[str, str]]:
+        """The assistant and conversation id of every conversation that a person took part in."""
+        return self._database.query(
+            "SELECT DISTINCT assistant, conversation_id FROM turns WHERE person = ? AND conversation_id <> ''",
+            (person,),
+        )
+
+    def _select(self, condition: str, *parameters: object) -> list[Turn]:
+        rows = self._database.query(
+            f"SELECT {_COLUMNS}, answer FROM turns JOIN answers ON turn_id = id WHERE {condition}", parameters
+        )
+        loaded: list[Row] = [(*row[:-1], serial.load(Answer, row[-1])) for row in rows]
+        return [Turn(*row) for row in loaded]
+
+
+class Votes:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def cast(self, turn_id: str, person: str, value: int, comment: str = "") -> None:
+        """Set a person's one vote on a turn, 1 or -1. Repeating it without a comment keeps the old comment."""
+        self._database.execute(
+            "INSERT INTO votes VALUES (?, ?, ?, ?, ?) ON CONFLICT (turn_id, person) DO UPDATE SET"
+            " comment = CASE WHEN excluded.comment = '' AND excluded.value = votes.value"
+            " THEN votes.comment ELSE excluded.comment END, value = excluded.value, voted_at = excluded.voted_at",
+            (turn_id, person, value, comment, time.time()),
+        )
+
+    def on(self, turn_id: str) -> dict[str, tuple[int, str]]:
+        """Each person's vote and comment."""
+        rows = self._database.query("SELECT person, value, comment FROM votes WHERE turn_id = ?", (turn_id,))
+        return {person: (value, comment) for person, value, comment in rows}
+
+    def latest(self, person: str, platform: str, chat: str, since: float) -> str | None:
+        """The turn that a person last voted on in a chat, if they did so after `since`."""
+        rows = self._database.query(
+            "SELECT turn_id FROM votes JOIN turns ON id = turn_id WHERE votes.person = ? AND platform = ?"
+            " AND chat = ? AND voted_at > ? ORDER BY voted_at DESC LIMIT 1",
+            (person, platform, chat, since),
+        )
+        return rows[0][0] if rows else None

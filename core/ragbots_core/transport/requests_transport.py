@@ -1,0 +1,141 @@
+"""The transport for the plugin and for scripts. It needs only requests, and works from any event loop."""
+
+import asyncio
+import socket
+import threading
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
+from http.cookiejar import DefaultCookiePolicy
+from typing import Any
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3.exceptions import MaxRetryError, ReadTimeoutError
+
+from ragbots_core.errors import RagbotsError
+from ragbots_core.settings.assistants import RagflowSettings
+from ragbots_core.transport import Request, Response, network
+
+_KEPT_CONNECTIONS = 128
+_CHUNKS_AHEAD = 16
+_CHUNK_BYTES = 65_536
+
+
+class RequestsTransport:
+    def __init__(self, settings: RagflowSettings) -> None:
+        self._settings = settings
+        self._session = requests.Session()
+        # Else ~/.netrc would replace the Authorization header.
+        self._session.trust_env = False
+        self._session.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
+        self._session.headers.update({"User-Agent": "ragbots", "Accept-Encoding": "identity"})
+        self._session.mount("http://", HTTPAdapter(pool_maxsize=_KEPT_CONNECTIONS))
+        self._session.mount("https://", _TlsAdapter(settings))
+
+    @asynccontextmanager
+    async def open(self, request: Request) -> AsyncIterator[Response]:
+        exchange = _Exchange(self._session, request, network.proxy_for(request.url, self._settings.proxy))
+        try:
+            response = await exchange.next()
+            yield Response(response.status_code, response.headers, exchange.chunks())
+        finally:
+            exchange.abandon()
+
+    async def aclose(self) -> None:
+        self._session.close()
+
+
+class _TlsAdapter(HTTPAdapter):
+    """Verifies with the same authorities as the other clients."""
+
+    def __init__(self, settings: RagflowSettings) -> None:
+        self._ca_file = settings.ca_file
+        super().__init__(pool_maxsize=_KEPT_CONNECTIONS)
+
+    def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
+        conn.cert_reqs = "CERT_REQUIRED"
+        conn.conn_kw["ssl_context"] = network.tls_context(self._ca_file)
+
+
+class _Exchange:
+    """One blocking request on its own thread, so that the caller can walk away from it at any moment."""
+
+    def __init__(self, session: requests.Session, request: Request, proxy: str | None) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._items: asyncio.Queue[Any] = asyncio.Queue()
+        self._room = threading.Semaphore(_CHUNKS_AHEAD)
+        self._lock = threading.Lock()
+        self._reading: requests.Response | None = None
+        self._abandoned = False
+        threading.Thread(target=self._run, args=(session, request, proxy), daemon=True).start()
+
+    async def next(self) -> Any:
+        item = await self._items.get()
+        self._room.release()
+        if isinstance(item, Exception):
+            raise item
+        return item
+
+    async def chunks(self) -> AsyncIterator[bytes]:
+        while (chunk := await self.next()) is not None:
+            yield chunk
+
+    def abandon(self) -> None:
+        with self._lock:
+            self._abandoned = True
+            # Closing the response would wait for the blocked read. Shutting the socket ends that read.
+            connection = getattr(self._reading.raw, "connection", None) if self._reading is not None else None
+            if sock := getattr(connection, "sock", None):
+                with suppress(OSError):
+                    sock.shutdown(socket.SHUT_RDWR)
+        self._room.release()
+
+    def _run(self, session: requests.Session, request: Request, proxy: str | None) -> None:
+        try:
+            with session.request(
+                request.method,
+                request.url,
+                headers=dict(request.headers),
+                data=request.body or None,
+                timeout=(request.limits.connect_seconds, request.limits.silence_seconds),
+                proxies={"all": proxy} if proxy else None,
+                allow_redirects=False,
+                stream=True,
+            ) as response:
+                self._relay(response)
+        except Exception as error:
+            self._hand_over(_translated(request, error))
+
+    def _relay(self, response: requests.Response) -> None:
+        self._reading = response
+        try:
+            if self._hand_over(response) and all(map(self._hand_over, _arrivals(response))):
+                self._hand_over(None)
+        finally:
+            with self._lock:
+                self._reading = None
+
+    def _hand_over(self, item: object) -> bool:
+        if not self._abandoned:
+            self._room.acquire()
+        with self._lock:
+            if not self._abandoned:
+                self._loop.call_soon_threadsafe(self._items.put_nowait, item)
+            return not self._abandoned
+
+
+def _arrivals(response: requests.Response) -> Iterator[bytes]:
+    """Bytes as they arrive. Without chunked framing, `iter_content` would wait to fill its buffer."""
+    raw = response.raw
+    if raw.chunked or "content-length" in response.headers or not hasattr(raw, "read1"):
+        return response.iter_content(_CHUNK_BYTES)
+    return iter(lambda: raw.read1(_CHUNK_BYTES, decode_content=True), b"")
+
+
+def _translated(request: Request, error: Exception) -> Exception:
+    cause = error.args[0] if error.args else None
+    if isinstance(error, requests.ReadTimeout | ReadTimeoutError) or isinstance(cause, ReadTimeoutError):
+        return network.silent(request)
+    if isinstance(cause, MaxRetryError):
+        return network.not_sent(request, error)
+    return error if isinstance(error, RagbotsError) else network.broken(request, error)

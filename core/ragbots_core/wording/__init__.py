@@ -1,0 +1,72 @@
+"""The bot's own words. Each YAML file here maps a phrase's key to its English and Chinese Markdown."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+
+from ragbots_core.answers.markdown import escape
+from ragbots_core.errors import RagbotsError, describe, log_incident
+from ragbots_core.events import Answer, Outcome
+from ragbots_core.text import fill
+
+Language = Literal["en", "zh"]
+
+_HAN = re.compile("[\u3400-\u9fff]")
+_KANA = re.compile("[\u3040-\u30ff]")
+_WORD = re.compile("[A-Za-z]{2,}")
+
+
+class Markup(str):
+    """A value that is Markdown already, and so is not escaped."""
+
+
+@cache
+def phrases() -> dict[str, dict[str, str]]:
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    found: dict[str, dict[str, str]] = {}
+    for path in sorted(Path(__file__).parent.glob("*.yaml")):
+        found.update(yaml.load(path.read_bytes(), loader))
+    return found
+
+
+def language_of(text: str) -> Language | None:
+    """The language that a text is mostly in, or None when it has no words."""
+    sample = text[:500]
+    han, words = len(_HAN.findall(sample)), len(_WORD.findall(sample))
+    if not han and not words:
+        return None
+    return "zh" if han >= words and not _KANA.search(sample) else "en"
+
+
+class Wording:
+    """The phrases of one language, with the operator's overrides."""
+
+    def __init__(self, language: Language, overrides: Mapping[Language, Mapping[str, str]]) -> None:
+        self.language = language
+        self._overrides = overrides.get(language, {})
+
+    def plain(self, key: str, **values: object) -> str:
+        """A phrase for a place that renders no Markdown, such as a button."""
+        return fill(self._overrides.get(key) or phrases()[key][self.language], values)
+
+    def say(self, key: str, **values: object) -> str:
+        """A phrase as Markdown. The values stay text."""
+        escaped = {name: v if isinstance(v, Markup) else escape(str(v)) for name, v in values.items()}
+        return self.plain(key, **escaped)
+
+    def notice(self, key: str, **values: Any) -> Answer:
+        return Answer(Outcome.NOTICE, self.say(key, **values), reason=key)
+
+    def refusal(self, key: str, **values: Any) -> Answer:
+        return Answer(Outcome.REFUSED, self.say(key, **values), reason=key)
+
+    def failure(self, error: BaseException, key: str = "") -> Answer:
+        """Log the error, and apologise with the incident id and nothing else about it."""
+        key = key or (error.phrase if isinstance(error, RagbotsError) else "failed")
+        incident = log_incident(error)
+        text = self.say(key, incident=incident)
+        return Answer(Outcome.FAILED, text, reason=key, incident=incident, detail=describe(error))

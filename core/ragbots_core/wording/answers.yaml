@@ -1,0 +1,78 @@
+sources: {en: "Sources", zh: "来源"}
+consulted: {en: "Consulted", zh: "参考文档"}
+source_page: {en: "{document}, p. {page}", zh: "{document}，第 {page} 页"}
+graph: {en: "Knowledge graph", zh: "知识图谱"}
+not_found:
+  en: "I found nothing about that in the knowledge base."
+  zh: "知识库中没有找到相关内容。"
+context:
+  en: "{question}\n\nThe question refers to this:\n{context}"
+  zh: "{question}\n\n问题涉及以下内容：\n{context}"
+working: {en: "Looking it up…", zh: "正在查找…"}
+thinking: {en: "Thinking…", zh: "正在思考…"}
+researching: {en: "Researching, step {step}…", zh: "正在深入研究，第 {step} 步…"}
+step: {en: "Step: {name}", zh: "步骤：{name}"}
+stopped: {en: "Stopped.", zh: "已停止。"}
+nothing_to_stop:
+  en: "No answer of yours is under way here."
+  zh: "这里没有正在为你生成的回答。"
+
+failed:
+  en: "Sorry, I could not answer that. Please try again. (Incident {incident})"
+  zh: "抱歉，这个问题没能回答，请再试一次。（事件编号 {incident}）"
+unavailable:
+  en: "Sorry, the knowledge base cannot be reached right now. Please try again in a few minutes. (Incident {incident})"
+  zh: "抱歉，暂时连接不上知识库，请过几分钟再试。（事件编号 {incident}）"
+timed_out:
+  en: "Sorry, the knowledge base took too long to answer. Please try again. (Incident {incident})"
+  zh: "抱歉，知识库响应超时，请再试一次。（事件编号 {incident}）"
+misconfigured:
+  en: "Sorry, I am not set up correctly. Please tell your administrator. (Incident {incident})"
+  zh: "抱歉，机器人的配置有误，请联系管理员。（事件编号 {incident}）"
+interrupted:
+  en: "Sorry, I was interrupted while the agent was working. It may have acted already, so I did not run it again. Please check before you ask again. (Incident {incident})"
+  zh: "抱歉，智能体运行时被中断。它可能已经执行了操作，所以我没有重新运行，请先确认再重新提问。（事件编号 {incident}）"
+stale:
+  en: "Sorry, I could not get to this question in time. Please ask again if you still need it. (Incident {incident})"
+  zh: "抱歉，没能及时处理这个问题。如果仍然需要，请重新提问。（事件编号 {incident}）"
+unsupported:
+  en: "This assistant cannot do that."
+  zh: "当前助手不支持此功能。"
+file_failed:
+  en: "Sorry, I could not send {name}. (Incident {incident})"
+  zh: "抱歉，{name} 发送失败。（事件编号 {incident}）"
+
+no_route:
+  en: "I am not set up to answer here. An administrator can add this chat: {platform} chat {chat}, user {user}."
+  zh: "我还不能在这里回答问题。管理员可以添加此会话：{platform} 会话 {chat}，用户 {user}。"
+rate_limited:
+  en: "That is more than {limit} questions in a minute. Please wait a moment and ask again."
+  zh: "一分钟内的提问已超过 {limit} 条，请稍后再问。"
+busy:
+  en: "I have too many questions waiting. Please ask again in a minute."
+  zh: "排队的问题太多了，请过一分钟再问。"
+too_long:
+  en: "That question has {length} characters and I can take {limit}. Please shorten it."
+  zh: "问题有 {length} 个字符，超过了 {limit} 个的上限，请精简后再问。"
+text_only:
+  en: "I can only read text. Please type your question."
+  zh: "我只能处理文字，请用文字提问。"
+not_allowed:
+  en: "That is not enabled for you in this chat."
+  zh: "你在此会话中没有这项权限。"
+
+form_field: {en: "Please give: {label}", zh: "请填写：{label}"}
+form_choice: {en: "Please choose: {label}", zh: "请选择：{label}"}
+form_optional: {en: "Send /skip to leave it blank.", zh: "发送 /skip 可留空。"}
+form_cancel: {en: "Send /new to cancel.", zh: "发送 /new 可取消。"}
+form_invalid: {en: "That does not fit this field.", zh: "填写的内容不符合要求。"}
+form_file:
+  en: "This agent needs a file for {label}, which cannot be given in chat."
+  zh: "此智能体的“{label}”需要上传文件，无法在聊天中提供。"
+form_stale: {en: "That choice is no longer open.", zh: "该选项已失效。"}
+form_busy:
+  en: "I am waiting for someone else's reply here. Please ask in a new thread."
+  zh: "我正在等待其他人回复，请另起一个话题提问。"
+form_yes: {en: "Yes", zh: "是"}
+form_no: {en: "No", zh: "否"}
+button_skip: {en: "Skip", zh: "跳过"}
