@@ -117,9 +117,7 @@ def _segments(markdown: str, limit: int, measure: Measure) -> Iterator[tuple[str
         yield from ((None, piece) for piece in pieces) if marker or len(pieces) > 1 else [(source, pieces[0])]
 
 
-def _framed(
-    head: str, body: str, tail: str, limit: int, measure: Measure, whole: re.Pattern[str]
-) -> list[str]:
+def _framed(head: str, body: str, tail: str, limit: int, measure: Measure, whole: re.Pattern[str]) -> list[str]:
     if measure(head + body + tail) <= limit:
         return [head + body + tail]
     room = limit - measure(head + "\n" + tail)

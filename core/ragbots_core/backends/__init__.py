@@ -1,0 +1,93 @@
+"""The ways of getting an answer. A backend knows one API, and nothing of sessions, routes or chats."""
+
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ragbots_core.errors import Unsupported
+from ragbots_core.events import Events, Form, Passage
+from ragbots_core.ragflow.catalog import Named
+from ragbots_core.wording import Wording
+
+
+@dataclass(frozen=True)
+class Asker:
+    """Who asks. The names are the placeholders that an agent's `inputs` setting can use."""
+
+    platform: str = "python"
+    chat_id: str = ""
+    user_id: str = ""
+    user_name: str = ""
+
+    @property
+    def person(self) -> str:
+        return f"{self.platform}:{self.user_id}"
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    words: Wording
+    asker: Asker = field(default_factory=Asker)
+    history: Sequence[tuple[str, str]] = ()
+    """Recent questions and answers, oldest first, for servers that keep none."""
+    research: bool = False
+    inputs: Mapping[str, object] = field(default_factory=dict)
+    """An agent's Begin inputs."""
+    form: Mapping[str, object] | None = None
+    """The values of the form on which an agent paused."""
+
+    def messages(self) -> list[dict[str, str]]:
+        """The history and the question, in the shape that chat APIs share."""
+        said = [pair for turn in self.history for pair in zip(("user", "assistant"), turn, strict=True)]
+        return [{"role": role, "content": content} for role, content in (*said, ("user", self.text))]
+
+
+@dataclass(frozen=True)
+class Query:
+    """A search. Blank options mean the assistant's settings; ids can only narrow what it may reach."""
+
+    text: str
+    dataset_ids: Sequence[str] = ()
+    document_ids: Sequence[str] = ()
+    top_k: int | None = None
+    threshold: float | None = None
+
+
+class InputsNeeded(Exception):
+    """An agent cannot start until it is given these."""
+
+    def __init__(self, form: Form) -> None:
+        self.form = form
+
+
+class Backend(ABC):
+    repeatable = True
+    """False when asking may act on the world, so that a question must never be run twice."""
+
+    async def open(self, prompt: Prompt) -> str:
+        """Start a conversation and return its id."""
+        return secrets.token_hex(16)
+
+    @abstractmethod
+    def ask(self, conversation_id: str, prompt: Prompt) -> Events:
+        """Yield any progress and drafts, then one answer. A failure is raised."""
+
+    async def search(self, query: Query) -> list[Passage]:
+        raise Unsupported("This assistant has no datasets to search. Give it `datasets` in the settings.")
+
+    async def datasets(self) -> Sequence[Named] | None:
+        """What it can reach, or None when the server does not say."""
+        return None
+
+    async def can_research(self) -> bool:
+        return False
+
+    async def delete(self, conversation_id: str) -> bool:
+        """Delete the server's copy of a conversation. False when a copy remains."""
+        return True
+
+    async def rate(self, conversation_id: str, message_id: str, helpful: bool, comment: str) -> None:
+        """Pass a vote on, where the server takes votes."""
+        return

@@ -1,0 +1,148 @@
+"""An agent workflow."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Any
+
+from ragbots_core.answers.transcript import visible_text
+from ragbots_core.backends import Backend, InputsNeeded, Prompt, Query
+from ragbots_core.backends.server import Server, judged
+from ragbots_core.concurrency import Cached
+from ragbots_core.errors import ApiError, BackendError, ConversationGone
+from ragbots_core.events import Answer, Events, Field, Form, Outcome, Passage, Progress
+from ragbots_core.ragflow.agents import AgentRun, begin_fields, dataset_ids_in, fields_in, paused_form
+from ragbots_core.ragflow.catalog import Named
+from ragbots_core.ragflow.dialects import Dialect
+from ragbots_core.settings.assistants import AssistantSettings
+from ragbots_core.text import fill
+
+_SESSIONLESS = "none"
+# Only 0.21 to 0.24 have this route.
+_PING = "/v1/system/ping"
+
+log = logging.getLogger(__name__)
+
+
+class AgentBackend(Backend):
+    repeatable = False
+
+    def __init__(self, server: Server, agent: str, settings: AssistantSettings) -> None:
+        self._server = server
+        self._client = server.client
+        self._wanted = agent
+        self._settings = settings
+        self._fields = Cached(self._begin_fields)
+
+    async def open(self, prompt: Prompt) -> str:
+        # Up to 0.19 the Begin inputs come with the session, and creating it starts the graph.
+        values = {key: given["value"] for key, given in (await self._begin_inputs(prompt)).items()}
+        user = {"user_id": prompt.asker.person[:100]}
+        try:
+            data = await self._client.call("POST", f"{await self._path()}/sessions", {**values, **user}, query=user)
+        except ApiError as error:
+            # 0.20.0 and 0.20.1 crash here if the agent has Begin inputs, but answer without a session.
+            if values and "Error(" in error.message and await self._is_before_0_21():
+                return _SESSIONLESS
+            raise
+        return str(data["id"])
+
+    def ask(self, conversation_id: str, prompt: Prompt) -> Events:
+        return self._server.in_dialect(lambda dialect: self._ask(dialect, conversation_id, prompt))
+
+    async def search(self, query: Query) -> list[Passage]:
+        """Only the datasets in the settings: the graph may guard its own with conditions."""
+        return await self._server.retrieve(query, await self._server.datasets(self._settings.datasets), self._settings)
+
+    async def datasets(self) -> Sequence[Named]:
+        agent = await self._server.catalog.agent(self._wanted)
+        dsl = agent.dsl or (await self._client.call("GET", await self._path())).get("dsl")
+        names = {dataset.id: dataset.name for dataset in await self._server.catalog.datasets.get()}
+        in_graph = [Named(dataset_id, names.get(dataset_id, dataset_id)) for dataset_id in dataset_ids_in(dsl)]
+        return list(dict.fromkeys(in_graph + await self._server.datasets(self._settings.datasets)))
+
+    async def delete(self, conversation_id: str) -> bool:
+        return await self._server.delete_session(await self._path(), conversation_id)
+
+    async def _path(self) -> str:
+        return f"/api/v1/agents/{(await self._server.catalog.agent(self._wanted)).id}"
+
+    async def _begin_fields(self) -> tuple[Field, ...]:
+        if (await self._client.dialect.get()).lists_agent_graphs:
+            return begin_fields((await self._server.catalog.agent(self._wanted)).dsl)
+        return fields_in(await self._client.call("GET", f"{await self._path()}/components/begin/input-form"))
+
+    async def _begin_inputs(self, prompt: Prompt) -> dict[str, dict[str, Any]]:
+        """Sent with every turn: RAGFlow fills a lone missing input with the question."""
+        values = dict(prompt.inputs)
+        for key, value in self._settings.inputs.items():
+            values[key] = fill(value, vars(prompt.asker)) if isinstance(value, str) else value
+        fields = await self._fields.get()
+        if missing := tuple(field for field in fields if not field.optional and field.key not in values):
+            raise InputsNeeded(Form(missing, begin=True))
+        kept = [field for field in fields if field.key in values or field.type != "file"]
+        return {field.key: {"type": field.type, "value": values.get(field.key, "")} for field in kept}
+
+    async def _ask(self, dialect: Dialect, conversation_id: str, prompt: Prompt) -> Events:
+        path, extra = dialect.agent_route((await self._server.catalog.agent(self._wanted)).id)
+        text = prompt.text if prompt.form is None else ""
+        body = {
+            **extra,
+            **({} if conversation_id == _SESSIONLESS else {"session_id": conversation_id}),
+            "stream": True,
+            # 0.19 reads only `question`, and 0.20.0 only `query`.
+            "question": text,
+            "query": text,
+            "inputs": await self._begin_inputs(prompt) if prompt.form is None else prompt.form,
+            "user_id": prompt.asker.person[:100],
+        }
+        run = AgentRun()
+        try:
+            async with aclosing(self._client.stream(path, body)) as frames:
+                async for frame in frames:
+                    run.read(frame)
+                    if run.step:
+                        yield Progress(prompt.words.plain("step", name=run.step))
+                    elif not run.thinking and not run.ended and (draft := run.transcript.draft()):
+                        yield draft
+        except ApiError as error:
+            raise await self._diagnosed(error, run, conversation_id) from None
+        run.check_ended()
+        if run.may_have_paused and conversation_id != _SESSIONLESS:
+            await self._read_stored(run, conversation_id, text)
+        if run.form:
+            yield Answer(Outcome.NEEDS_INPUT, visible_text(run.transcript.text), form=run.form)
+            return
+        yield replace(judged(run.transcript.answer(run.passages)), remote_id=run.message_id)
+
+    async def _diagnosed(self, error: ApiError, run: AgentRun, conversation_id: str) -> BackendError:
+        """Only an agent that never started may count as a lost conversation, which is asked again."""
+        if run.frames:
+            return BackendError(str(error))
+        # From 0.20 to 0.22 an unknown session gives a bare HTTP 500.
+        if error.message == "HTTP 500" and await self._session(conversation_id) is None:
+            return ConversationGone("RAGFlow no longer has the agent's session.")
+        return error
+
+    async def _read_stored(self, run: AgentRun, conversation_id: str, question: str) -> None:
+        """Take from the stored session what the server left out of the stream."""
+        try:
+            session = await self._session(conversation_id) or {}
+            if form := paused_form(session.get("dsl")):
+                run.pause(form)
+            elif not run.frames and await self._is_before_0_21():
+                # 0.20.4 drops every frame, but stores the answer.
+                said = [message.get("content") or "" for message in session.get("messages") or []]
+                if said[-2:-1] == [question]:
+                    run.transcript.replace(said[-1])
+        except BackendError as error:
+            log.warning("Could not read the agent's session back: %s", error)
+
+    async def _is_before_0_21(self) -> bool:
+        return (await self._client.dialect.get()).version is None and not await self._client.has_route(_PING)
+
+    async def _session(self, conversation_id: str) -> dict[str, Any] | None:
+        query = {"id": conversation_id}
+        sessions = await self._client.call("GET", f"{await self._path()}/sessions", query=query)
+        return next((session for session in sessions if session["id"] == conversation_id), None)

@@ -1,0 +1,111 @@
+"""What the backends on one RAGFlow server share."""
+
+from collections.abc import Callable, Sequence
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Any
+
+from ragbots_core.backends import Prompt, Query
+from ragbots_core.errors import ApiError, ConversationGone, RouteMissing, SettingsError, Unsupported
+from ragbots_core.events import Answer, Events, Outcome, Passage, Progress
+from ragbots_core.ragflow.catalog import Catalog, Named
+from ragbots_core.ragflow.client import RagflowClient
+from ragbots_core.ragflow.completions import Completion
+from ragbots_core.ragflow.dialects import Dialect
+from ragbots_core.ragflow.references import passages_in
+from ragbots_core.settings.assistants import AssistantSettings
+from ragbots_core.text import excerpt
+
+# What RAGFlow's stock prompts and settings have the assistant say when it knows nothing.
+_STOCK_FALLBACKS = (
+    "not found in the knowledge base!",
+    "not found in the dataset!",
+    "no relevant content was found in the knowledge base",
+    "知识库中未找到您要的答案",
+)
+
+
+class Server:
+    def __init__(self, client: RagflowClient) -> None:
+        self.client = client
+        self.catalog = Catalog(client)
+
+    async def in_dialect(self, ask: Callable[[Dialect], Events]) -> Events:
+        """Ask; and again if the request was turned away by a server that has since changed version."""
+        dialect = await self.client.dialect.get()
+        try:
+            async with aclosing(ask(dialect)) as events:
+                async for event in events:
+                    yield event
+            return
+        except ApiError as error:
+            # The two ways in which a server refuses another version's request, before running anything.
+            if not (isinstance(error, RouteMissing) or "messages" in error.message):
+                raise
+            self.client.dialect.forget()
+            if (current := await self.client.dialect.get()) == dialect:
+                raise
+        async with aclosing(ask(current)) as events:
+            async for event in events:
+                yield event
+
+    async def complete(self, path: str, body: Any, completion: Completion, prompt: Prompt) -> Events:
+        """Stream a chat completion into `completion`, yielding its progress and drafts."""
+        steps = 0
+        announced = False
+        async with aclosing(self.client.stream(path, body)) as frames:
+            async for frame in frames:
+                completion.read(frame)
+                if completion.ended:
+                    continue
+                if not completion.thinking and (draft := completion.transcript.draft()):
+                    yield draft
+                elif prompt.research and "<br" in str(frame["data"].get("answer"))[-2000:]:
+                    steps += 1
+                    yield Progress(prompt.words.plain("researching", step=steps))
+                elif completion.thinking and not announced:
+                    announced = True
+                    yield Progress(prompt.words.plain("thinking"))
+        completion.check_ended()
+
+    async def datasets(self, wanted: Sequence[str]) -> list[Named]:
+        return [await self.catalog.dataset(name) for name in wanted]
+
+    async def retrieve(self, query: Query, allowed: Sequence[Named], settings: AssistantSettings) -> list[Passage]:
+        """Search through `/api/v1/retrieval`."""
+        arguments = retrieval_arguments(query, [dataset.id for dataset in allowed], settings)
+        if not arguments["dataset_ids"]:
+            raise Unsupported("This assistant has no datasets to search. Give it `datasets` in the settings.")
+        body = {**arguments, "use_kg": settings.use_kg}
+        data = await self.client.call("POST", "/api/v1/retrieval", body, repeatable=True)
+        return list(passages_in(data).values())
+
+    async def delete_session(self, owner_path: str, session_id: str) -> bool:
+        try:
+            await self.client.call("DELETE", f"{owner_path}/sessions", {"ids": [session_id]})
+        except ApiError as error:
+            return isinstance(error, ConversationGone) or "own" in error.message
+        return True
+
+
+def retrieval_arguments(query: Query, allowed: Sequence[str], settings: AssistantSettings) -> dict[str, Any]:
+    """The arguments that RAGFlow's retrieval route and its MCP tool share."""
+    for dataset_id in set(query.dataset_ids) - set(allowed):
+        raise SettingsError(f"The dataset {excerpt(dataset_id, 64)} is not one of this assistant's.")
+    options = {
+        "document_ids": list(query.document_ids) or None,
+        # RAGFlow's own `top_k` is the candidate pool, not the number of results.
+        "page_size": query.top_k or settings.top_k,
+        "similarity_threshold": settings.threshold if query.threshold is None else query.threshold,
+        "rerank_id": settings.rerank,
+    }
+    given = {name: value for name, value in options.items() if value is not None}
+    return {"question": query.text, "dataset_ids": list(query.dataset_ids or allowed), **given}
+
+
+def judged(answer: Answer, found_nothing: bool = False) -> Answer:
+    """Mark an answer `NOT_FOUND` if nothing was retrieved, or it cites nothing and says so in stock words."""
+    text = answer.text.lower()
+    if found_nothing or (not answer.cited and any(phrase in text for phrase in _STOCK_FALLBACKS)):
+        return replace(answer, outcome=Outcome.NOT_FOUND, sources=())
+    return answer

@@ -1,0 +1,1 @@
+"""Talking to a RAGFlow server, whichever version it is."""

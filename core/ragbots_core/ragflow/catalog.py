@@ -1,0 +1,98 @@
+"""The chat assistants, agents and datasets that a key can reach, found by name or id."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from ragbots_core.concurrency import Cached
+from ragbots_core.errors import SettingsError
+from ragbots_core.ragflow.client import RagflowClient
+from ragbots_core.text import excerpt
+
+_MOST_LISTED = 50
+
+
+@dataclass(frozen=True)
+class Named:
+    id: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Chat(Named):
+    datasets: tuple[Named, ...]
+    fallback: str
+    """What it says when nothing is retrieved."""
+    quotes: bool
+    """Off, RAGFlow sends no references even when it retrieved something."""
+
+
+@dataclass(frozen=True)
+class Agent(Named):
+    dsl: dict[str, Any] = field(repr=False)
+    """Its graph, on servers that list it."""
+
+
+Item = TypeVar("Item", bound=Named)
+
+
+class Catalog:
+    """Lists are read whole and matched here: their filters differ by version, and some are ignored."""
+
+    def __init__(self, client: RagflowClient) -> None:
+        self._client = client
+        self.chats = Cached(self._chats)
+        self.agents = Cached(self._agents)
+        self.datasets = Cached(self._datasets)
+
+    async def chat(self, wanted: str) -> Chat:
+        return await _find(self.chats, wanted, "chat assistant")
+
+    async def agent(self, wanted: str) -> Agent:
+        return await _find(self.agents, wanted, "agent")
+
+    async def dataset(self, wanted: str) -> Named:
+        return await _find(self.datasets, wanted, "dataset")
+
+    async def _chats(self) -> list[Chat]:
+        return [_chat(item) for item in await self._client.listing("/api/v1/chats", "chats")]
+
+    async def _agents(self) -> list[Agent]:
+        items = await self._client.listing("/api/v1/agents", "canvas")
+        return [
+            Agent(item["id"], item.get("title") or "", item["dsl"] if isinstance(item.get("dsl"), dict) else {})
+            for item in items
+        ]
+
+    async def _datasets(self) -> list[Named]:
+        return [Named(item["id"], item["name"]) for item in await self._client.listing("/api/v1/datasets", "datasets")]
+
+
+def names_of(items: Sequence[Named]) -> str:
+    names = ", ".join(f'"{excerpt(item.name, 80)}"' for item in items[:_MOST_LISTED])
+    return (names or "none") + (", …" if len(items) > _MOST_LISTED else "")
+
+
+async def _find(listing: Cached[list[Item]], wanted: str, kind: str) -> Item:
+    items = await listing.get()
+    matches = [item for item in items if wanted in (item.id, item.name)] or [
+        item for item in items if item.name.casefold() == wanted.casefold()
+    ]
+    if len(matches) == 1:
+        return matches[0]
+    listing.forget()
+    if matches:
+        ids = ", ".join(item.id for item in matches)
+        raise SettingsError(f'RAGFlow has more than one {kind} named "{wanted}". Give its id instead: {ids}.')
+    raise SettingsError(f'RAGFlow has no {kind} "{wanted}" for this key. It has: {names_of(items)}.')
+
+
+def _chat(item: dict[str, Any]) -> Chat:
+    prompt = item.get("prompt_config") or item.get("prompt") or {}
+    if "datasets" in item:
+        datasets = [Named(dataset["id"], dataset.get("name", "")) for dataset in item["datasets"] or ()]
+    else:
+        ids, names = item.get("dataset_ids") or [], item.get("kb_names") or []
+        datasets = list(map(Named, ids, names if len(names) == len(ids) else ids))
+    quotes = prompt.get("quote", prompt.get("show_quote", True))
+    return Chat(item["id"], item["name"], tuple(datasets), (prompt.get("empty_response") or "").strip(), bool(quotes))

@@ -1,0 +1,58 @@
+"""What differs between RAGFlow versions, in one place."""
+
+import re
+from dataclasses import dataclass
+
+_NEWEST = (999, 0, 0)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """`version` is None before 0.24, where an API key cannot read it. Those servers take the same requests."""
+
+    version: tuple[int, int, int] | None
+    label: str = "0.18 to 0.23"
+
+    @classmethod
+    def of(cls, reported: str) -> "Dialect":
+        """A build that names no version, such as a nightly, gets the newest dialect."""
+        match = re.match(r"v?(\d+)\.(\d+)\.(\d+)", reported)
+        return cls((int(match[1]), int(match[2]), int(match[3])) if match else _NEWEST, reported)
+
+    def since(self, *version: int) -> bool:
+        return self.version is not None and self.version >= version
+
+    @property
+    def client_sends_history(self) -> bool:
+        return self.since(0, 25, 1) and not self.since(0, 25, 6)
+
+    @property
+    def escapes_fallback(self) -> bool:
+        return self.since(0, 27, 0)
+
+    @property
+    def has_research(self) -> bool:
+        return self.since(0, 24, 0)
+
+    @property
+    def has_feedback(self) -> bool:
+        return self.since(0, 25, 0)
+
+    @property
+    def lists_agent_graphs(self) -> bool:
+        return not self.since(0, 25, 1)
+
+    def chat_route(self, chat_id: str) -> tuple[str, dict[str, str]]:
+        """The completion path, and what its body must add."""
+        if self.since(0, 25, 1):
+            return "/api/v1/chat/completions", {"chat_id": chat_id}
+        return f"/api/v1/chats/{chat_id}/completions", {}
+
+    def agent_route(self, agent_id: str) -> tuple[str, dict[str, str]]:
+        if self.since(0, 25, 1):
+            return "/api/v1/agents/chat/completion" + "s" * self.since(0, 25, 2), {"agent_id": agent_id}
+        return f"/api/v1/agents/{agent_id}/completions", {}
+
+    @property
+    def image_path(self) -> str:
+        return "/api/v1/documents/images" if self.since(0, 25, 1) else "/v1/document/image"
