@@ -1,0 +1,31 @@
+"""The limits on work: each person's rate, and the global cap with its queue."""
+
+import asyncio
+from contextlib import AbstractAsyncContextManager
+
+from ragbots_core.concurrency import Gate
+from ragbots_core.exchange import Exchange, Refused
+from ragbots_core.settings.limits import Limits
+from ragbots_core.store import Store
+
+
+class Admission:
+    def __init__(self, store: Store, limits: Limits) -> None:
+        self._store = store
+        self._limits = limits
+        self.gate = Gate(limits.concurrent_answers, limits.queued_questions)
+
+    def apply(self, limits: Limits) -> None:
+        self._limits = limits
+        self.gate.resize(limits.concurrent_answers, limits.queued_questions)
+
+    async def count(self, exchange: Exchange) -> None:
+        """Count a message against its sender's rate, or refuse it."""
+        question, limit = exchange.question, self._limits.questions_per_user_per_minute
+        admit = self._store.admissions.admit
+        if not await asyncio.to_thread(admit, question.person, question.id, question.received_at, limit):
+            raise Refused(exchange.words.refusal("rate_limited", limit=limit))
+
+    def slot(self, exchange: Exchange) -> AbstractAsyncContextManager[None]:
+        """A place under the cap. People take turns, so one busy asker delays nobody else for long."""
+        return self.gate.slot(exchange.question.person)

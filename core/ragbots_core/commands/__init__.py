@@ -1,0 +1,69 @@
+"""What a message can ask for. Each module is one family of commands; this one only recognises them."""
+
+import re
+from collections.abc import Awaitable, Callable, Collection
+
+from ragbots_core.events import Answer, Events
+from ragbots_core.exchange import Exchange
+from ragbots_core.settings.routes import Route
+
+Handler = Callable[[Exchange], Awaitable[Answer] | Events]
+
+_COMMAND = re.compile(r"[/／]([^\s/]{1,32})(?:\s+(.*))?", re.DOTALL)
+_ALIASES = {
+    "start": "help",
+    "reset": "new",
+    "帮助": "help",
+    "新对话": "new",
+    "来源": "sources",
+    "搜索": "search",
+    "有用": "good",
+    "没用": "bad",
+    "转人工": "human",
+    "结束": "close",
+}
+# The whole message and nothing else, so that a question about 人工智能 is only a question.
+_ASKS_FOR_A_PERSON = re.compile(r"(?:请|我要|帮我)?转人工(?:客服|服务)?[\s。.!！~～]*")
+UNKNOWN = "unknown"
+
+
+def parse(text: str, known: Collection[str]) -> tuple[str, str]:
+    """The command and its argument. A plain message has a blank command, and so has "/tmp is full"."""
+    if _ASKS_FOR_A_PERSON.fullmatch(text):
+        return "human", ""
+    if match := _COMMAND.fullmatch(text):
+        name = _ALIASES.get(match[1].lower(), match[1].lower())
+        if name in known:
+            return name, match[2] or ""
+        if not match[2] and name.isalpha():
+            return UNKNOWN, ""
+    return "", text
+
+
+def offered(route: Route, user_id: str | None = None) -> list[str]:
+    """The commands that a route gives a user, or anyone. Each has an `about_` phrase."""
+    upload, teach = (grant and user_id in (None, *grant.users) for grant in (route.upload, route.teach))
+    available = {
+        "new": True,
+        "sources": True,
+        "search": True,
+        "research": route.research,
+        "use": len(route.assistant) > 1,
+        "file": route.files,
+        "upload": upload,
+        "good": True,
+        "bad": True,
+        "human": route.handoff,
+        "teach": teach,
+        "stop": route.platform in ("slack", "telegram"),
+        "id": True,
+        "forget": True,
+        "help": True,
+    }
+    return [name for name, is_available in available.items() if is_available]
+
+
+def reference_in(argument: str) -> tuple[str, str]:
+    """Split off the `#id` with which a button names its turn, hand-off or entry."""
+    match = re.fullmatch(r"#([0-9a-f]{16})(?:\s+(.*))?", argument, re.DOTALL)
+    return (match[1], match[2] or "") if match else ("", argument)

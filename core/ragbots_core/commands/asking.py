@@ -1,0 +1,169 @@
+"""Plain questions, `/ask` and `/research`, and the forms that agents put in their way."""
+
+import asyncio
+import time
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Any
+
+from ragbots_core import serial
+from ragbots_core.admission import Admission
+from ragbots_core.commands import Handler
+from ragbots_core.conversations import ConversationManager
+from ragbots_core.events import Answer, Button, Draft, Events, File, Outcome, Progress
+from ragbots_core.exchange import Exchange, Refused
+from ragbots_core.forms import Filling, Value, choices
+
+FORM = "form"
+
+
+class Asking:
+    def __init__(self, manager: ConversationManager, admission: Admission) -> None:
+        self._manager = manager
+        self._memos = manager.store.memos
+        self._admission = admission
+
+    def handlers(self) -> dict[str, Handler]:
+        return {
+            "": self.ask,
+            "ask": self.ask,
+            "research": self.research,
+            "choose": self.fill,
+            "skip": self.fill,
+        }
+
+    def filling(self, memos: dict[str, str]) -> Filling | None:
+        """The form that a conversation is waiting on, unless it has gone idle."""
+        filling = serial.load(Filling, memos[FORM]) if FORM in memos else None
+        idle_seconds = self._manager.settings.limits.idle_minutes * 60
+        return filling if filling and time.time() - filling.asked_at < idle_seconds else None
+
+    def ask(self, exchange: Exchange) -> Events:
+        return self.fill(exchange) if self._own_filling(exchange) else self._question(exchange)
+
+    def research(self, exchange: Exchange) -> Events:
+        exchange.require(exchange.route.research)
+        return self._question(exchange, research=True)
+
+    async def fill(self, exchange: Exchange) -> Events:
+        words, filling = exchange.words, self._own_filling(exchange)
+        if filling is None:
+            raise Refused(replace(words.notice("form_stale"), aside=True))
+        if filling.person != exchange.question.person:
+            raise Refused(replace(words.notice("form_busy"), aside=True))
+        if filling.next_field and exchange.question.id not in (filling.id, filling.filled_by):
+            filled = filling.with_value(_reply(exchange, filling), exchange.question.id, words)
+            if filled is None:
+                yield await self._request(exchange, filling, words.say("form_invalid"))
+                return
+            filling = filled
+        if filling.next_field:
+            yield await self._request(exchange, filling)
+            return
+        if filling.form.begin:
+            inputs = {**_begin_inputs(exchange), **filling.values}
+            await self._remember(exchange, _inputs_memo(exchange), serial.dump(inputs))
+            events = self._run(exchange, filling.question, inputs=inputs)
+        else:
+            answers = "; ".join(f"{key}: {value}" for key, value in filling.values.items())
+            events = self._run(exchange, answers, form=filling.typed_values())
+        async with aclosing(events):
+            async for event in events:
+                yield event
+
+    def _own_filling(self, exchange: Exchange) -> Filling | None:
+        filling = self.filling(exchange.memos)
+        return filling if filling and filling.assistant == exchange.assistant.identity else None
+
+    async def _question(self, exchange: Exchange, research: bool = False) -> Events:
+        backend, question = exchange.assistant.backend, exchange.question
+        # A bare mention under a quoted message asks that message.
+        text = exchange.argument or question.context[: self._manager.settings.limits.question_characters]
+        text = text or exchange.required_argument()
+        await self._admission.count(exchange)
+        if research and not await backend.can_research():
+            raise Refused(exchange.words.notice("research_unsupported"))
+        context = question.context if exchange.argument else ""
+        events = self._run(exchange, text, context=context, research=research, inputs=_begin_inputs(exchange))
+        async with aclosing(events):
+            async for event in events:
+                yield event
+
+    async def _run(self, exchange: Exchange, text: str, **options: Any) -> Events:
+        yield Progress()
+        events = self._manager.ask(
+            exchange.session_id,
+            text,
+            assistant=exchange.assistant.name,
+            asker=exchange.asker,
+            language=exchange.words.language,
+            turn_id=exchange.question.id,
+            **options,
+        )
+        async with self._admission.slot(exchange), aclosing(events):
+            async for event in events:
+                if isinstance(event, Answer):
+                    answer = event
+                elif exchange.route.stream or not isinstance(event, Draft):
+                    yield event
+        if FORM in exchange.memos:
+            await asyncio.to_thread(self._memos.drop, exchange.session_id, FORM)
+        if answer.form:
+            question = exchange.question
+            filling = Filling(question.id, answer.form, exchange.assistant.identity, question.person, text)
+            yield await self._request(exchange, filling, answer.text)
+        else:
+            yield _with_extras(answer, exchange)
+
+    async def _request(self, exchange: Exchange, filling: Filling, lead: str = "") -> Answer:
+        for wanted in filling.form.fields:
+            if wanted.type == "file" and not wanted.optional:
+                await self._manager.reset(exchange.session_id)
+                return exchange.words.notice("form_file", label=wanted.label)
+        await self._remember(exchange, FORM, serial.dump(filling))
+        if filling.next_field is None:
+            # A form with nothing to fill in only waits for any reply.
+            return Answer(Outcome.NEEDS_INPUT, lead or exchange.words.say("form_cancel"), form=filling.form)
+        return filling.request(filling.next_field, exchange.words, lead)
+
+    async def _remember(self, exchange: Exchange, name: str, value: str) -> None:
+        await asyncio.to_thread(self._memos.save, exchange.session_id, name, exchange.question.person, value)
+
+
+def _inputs_memo(exchange: Exchange) -> str:
+    return f"inputs:{exchange.assistant.identity}:{exchange.question.person}"
+
+
+def _begin_inputs(exchange: Exchange) -> dict[str, Value]:
+    stored = exchange.memos.get(_inputs_memo(exchange))
+    return serial.load(dict[str, Value], stored) if stored else {}
+
+
+def _reply(exchange: Exchange, filling: Filling) -> str | None:
+    """What a message gives for the next field: typed text, a pressed option, or None to skip."""
+    if exchange.command not in ("choose", "skip"):
+        return exchange.required_argument()
+    token, _, number = exchange.argument.partition(" ")
+    if exchange.command == "skip" and token in ("", filling.token):
+        return None
+    if token == filling.token and filling.next_field:
+        for index, option in enumerate(choices(filling.next_field, exchange.words), 1):
+            if number == str(index):
+                return option
+    raise Refused(replace(exchange.words.notice("form_stale"), aside=True))
+
+
+def _with_extras(answer: Answer, exchange: Exchange) -> Answer:
+    """Add the buttons, and the figures of the cited chunks."""
+    if answer.outcome not in (Outcome.ANSWERED, Outcome.NOT_FOUND):
+        return answer
+    buttons = [Button("👍", f"/good #{answer.turn_id}"), Button("👎", f"/bad #{answer.turn_id}")]
+    if answer.outcome is Outcome.NOT_FOUND and exchange.route.handoff:
+        buttons.append(Button(exchange.words.plain("button_human"), f"/human #{answer.turn_id}"))
+    figures = {
+        passage.image_id: File("image", f"source-{source.number}.jpg", exchange.assistant.name, passage.image_id)
+        for source in answer.sources
+        for passage in source.passages
+        if passage.image_id and answer.cited
+    }
+    return replace(answer, buttons=tuple(buttons), files=tuple(figures.values())[: exchange.route.figures])

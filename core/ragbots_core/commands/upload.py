@@ -1,0 +1,54 @@
+"""`/upload`: the attached file goes to the route's upload dataset."""
+
+import logging
+import re
+from contextlib import aclosing
+
+from ragbots_core.admission import Admission
+from ragbots_core.commands import Handler
+from ragbots_core.courier import Courier
+from ragbots_core.events import Events, Progress
+from ragbots_core.exchange import Exchange, Refused
+from ragbots_core.settings.limits import Limits
+from ragbots_core.uploads import FILE_TYPES, Uploader, problem_with, safe_name
+
+log = logging.getLogger(__name__)
+
+# From where a reason stops being about the file, and turns into an exception, an address or a path.
+_INTERNALS = re.compile(
+    r"\S*(?:Traceback|Exception|\w+Error\b|://|\d+\.\d+\.\d+\.\d+|\w:\d{2,5}\b|[/\\]\w+[/\\]|[{(]).*"
+)
+
+
+class UploadCommand:
+    def __init__(self, uploader: Uploader, admission: Admission, limits: Limits, courier: Courier | None) -> None:
+        self._uploader = uploader
+        self._admission = admission
+        self._limits = limits
+        self._courier = courier
+
+    def handlers(self) -> dict[str, Handler]:
+        return {"upload": self.upload}
+
+    async def upload(self, exchange: Exchange) -> Events:
+        words, question, grant = exchange.words, exchange.question, exchange.route.upload
+        if grant is None or question.sender.id not in grant.users:
+            raise Refused(words.refusal("not_allowed"))
+        if question.attachment is None or self._courier is None:
+            raise Refused(words.notice("upload_attach"))
+        name = safe_name(question.attachment.name)
+        if problem := problem_with(name, question.attachment.size, self._limits):
+            limit, types = f"{self._limits.file_megabytes:g}", ", ".join(FILE_TYPES)
+            raise Refused(words.refusal(f"upload_{problem}", name=name, limit=limit, types=types))
+        await self._admission.count(exchange)
+        yield Progress()
+        async with self._admission.slot(exchange):
+            content = await self._courier.download(question, self._limits.file_bytes)
+            states = self._uploader.upload(exchange.assistant.require_server(), grant.dataset, name, content)
+            async with aclosing(states):
+                async for upload in states:
+                    if upload.state == "parsing":
+                        yield Progress(words.plain("upload_parsing", name=name, percent=round(upload.progress * 100)))
+        log.info("%r uploaded %r to %r: %s %s", question.person, name, grant.dataset, upload.state, upload.reason)
+        reason = _INTERNALS.sub("…", upload.reason)
+        yield words.notice(f"upload_{upload.state}", name=upload.name, dataset=grant.dataset, reason=reason)
