@@ -78,9 +78,7 @@ class FakeRagflowMcp(LoopbackServer):
 
     async def _handle(self, request):
         message = await request.json() if request.can_read_body else None
-        self.requests.append(
-            Request(request.method, request.path, dict(request.query), message, request.headers)
-        )
+        self.requests.append(Request(request.method, request.path, dict(request.query), message, request.headers))
         while self.outage == "silent":
             await asyncio.sleep(0.05)
         if self.outage:
@@ -117,9 +115,7 @@ class FakeRagflowMcp(LoopbackServer):
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream; charset=utf-8"})
         try:
             await response.prepare(request)
-            await response.write(
-                f"event: endpoint\r\ndata: /messages/?session_id={session_id}\r\n\r\n".encode()
-            )
+            await response.write(f"event: endpoint\r\ndata: /messages/?session_id={session_id}\r\n\r\n".encode())
             while True:
                 message = await inbox.get()
                 if message.get("method") == "server/discover" and not self.since("0.20.0"):
@@ -219,9 +215,7 @@ class FakeRagflowMcp(LoopbackServer):
         if call.name == "ragflow_list_datasets":
             return self._datasets()
         if call.name == "ragflow_list_chats":
-            return json_lines(
-                {"id": c.id, "name": c.name, "description": ""} for c in self.ragflow.chats.values()
-            )
+            return json_lines({"id": c.id, "name": c.name, "description": ""} for c in self.ragflow.chats.values())
         return self._retrieval(call.arguments)
 
     def _retrieval(self, arguments):
@@ -246,6 +240,4 @@ class FakeRagflowMcp(LoopbackServer):
             "total_pages": -(-total // size),
         }
         query = {"question": options["question"], "dataset_count": len(options["dataset_ids"])}
-        return json.dumps(
-            {"chunks": found["chunks"], "pagination": pages, "query_info": query}, ensure_ascii=False
-        )
+        return json.dumps({"chunks": found["chunks"], "pagination": pages, "query_info": query}, ensure_ascii=False)

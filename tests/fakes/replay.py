@@ -56,9 +56,7 @@ class Replay(LoopbackServer):
     async def _handle(self, request):
         raw = await request.read()
         sent = json.loads(raw) if raw and request.content_type == "application/json" else None
-        self.requests.append(
-            Request(request.method, request.path, dict(request.query), sent, request.headers)
-        )
+        self.requests.append(Request(request.method, request.path, dict(request.query), sent, request.headers))
         candidates = [recorded for recorded in self._recordings if matches(recorded, request)]
         if not candidates:
             self.unmatched.append(self.requests[-1])

@@ -60,9 +60,7 @@ def repeat(ragflow, name, request):
     if "embedding-fails" in name:
         ragflow.script(Script(fault="error_frame", fault_at=0))
     kind = next((kind for kind in ("agent", "legacy") if name.startswith(kind)), "chat")
-    session = (
-        UNKNOWN if re.search("(deleted|unknown)-session", name) else ragflow.open_session(owner, kind).id
-    )
+    session = UNKNOWN if re.search("(deleted|unknown)-session", name) else ragflow.open_session(owner, kind).id
     ours = {"chat_id": owner.id, "agent_id": owner.id, "dataset_ids": [ragflow.dataset.id]}
     ours |= {"session_id": session, "conversation_id": session}
     body = request.get("json") and {key: ours.get(key, value) for key, value in request["json"].items()}
@@ -87,9 +85,7 @@ def outline(frame):
     if data is True:
         return sorted(frame), True
     reference = data.get("reference") or {}
-    chunk = sorted(
-        next(iter(reference.get("chunks", [])), {}).keys() & {"id", "chunk_id", "document_name", "doc_name"}
-    )
+    chunk = sorted(next(iter(reference.get("chunks", [])), {}).keys() & {"id", "chunk_id", "document_name", "doc_name"})
     return (
         frame["code"],
         sorted(frame),
@@ -146,9 +142,7 @@ def test_history_outlives_every_upgrade(ragflow):
     session = ragflow.open_session(ragflow.chat, "chat")
     for turns, version in enumerate([*VERSIONS, "0.99.0"]):
         ragflow.version = version
-        assert (
-            frames(ask(ragflow, session).text)[-2]["data"]["reference"]["chunks"][0]["positions"][0][0] == 12
-        )
+        assert frames(ask(ragflow, session).text)[-2]["data"]["reference"]["chunks"][0]["positions"][0][0] == 12
         assert len(ragflow.completions[-1].history) == 2 * turns
 
 

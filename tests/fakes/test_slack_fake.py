@@ -213,14 +213,10 @@ async def test_history_edits_and_signals(fake, client):
     assert [m["text"] for m in replies["messages"]] == ["first", "second"] and replies["has_more"]
     assert len((await client.conversations_history(channel=chat))["messages"]) == 1
     assert (await client.conversations_info(channel=chat))["channel"]["name"] == "help"
-    assert (await client.users_info(user=fake.user_id("ann"), include_locale=True))["user"][
-        "locale"
-    ] == "zh-CN"
+    assert (await client.users_info(user=fake.user_id("ann"), include_locale=True))["user"]["locale"] == "zh-CN"
     await client.reactions_add(channel=chat, timestamp=root.id, name="eyes")
     await client.reactions_remove(channel=chat, timestamp=root.id, name="eyes")
-    await client.assistant_threads_setSuggestedPrompts(
-        channel_id=chat, prompts=[{"title": "a", "message": "b"}]
-    )
+    await client.assistant_threads_setSuggestedPrompts(channel_id=chat, prompts=[{"title": "a", "message": "b"}])
     assert [signal.kind for signal in fake.signals(chat)] == ["reaction", "unreaction", "prompts"]
     await client.chat_delete(channel=chat, ts=message.id)
     await client.chat_postEphemeral(channel=chat, user=fake.user_id("bob"), text="psst")

@@ -78,9 +78,7 @@ async def test_a_webhook_is_retried_in_order_with_its_secret(fake, bot):
     seen = []
 
     async def hook(request):
-        seen.append(
-            ((await request.json())["message"]["text"], request.headers["X-Telegram-Bot-Api-Secret-Token"])
-        )
+        seen.append(((await request.json())["message"]["text"], request.headers["X-Telegram-Bot-Api-Secret-Token"]))
         return web.Response(status=500 if len(seen) == 1 else 200)
 
     app = web.Application()
@@ -162,9 +160,7 @@ async def test_groups(fake, bot):
     fake.privacy = True
     assert not (await bot.get_me()).can_read_all_group_messages
     assert not fake.say("a mention", chat=forum).deliveries
-    assert (
-        fake.say("/ask", chat=forum).deliveries and fake.say("more", chat=forum, reply_to=answer).deliveries
-    )
+    assert fake.say("/ask", chat=forum).deliveries and fake.say("more", chat=forum, reply_to=answer).deliveries
 
 
 async def test_files_and_commands(fake, bot):

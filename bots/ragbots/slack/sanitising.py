@@ -38,9 +38,7 @@ _PROSE = re.compile(
 _LIVE_URL = re.compile(r"https?://[^/?#]|mailto:.", re.I)
 # `handlers[0](event)` has no address in it, so it may stay as written.
 _TARGET_IN_CODE = re.compile(r"\](?=\((?![\w ,.*'\"=+-]*\))|: *<?(?:[\w+.-]+:\S|//))")
-_DEFINITION = re.compile(
-    r"^(?:[\s>*+\d.)-]*\[|(?=[^\s>*+\d.)-]))(?:\\.|[^\[\]\\])*\](?=:)|^[\s>*+\d.)-]*\](?=:)"
-)
+_DEFINITION = re.compile(r"^(?:[\s>*+\d.)-]*\[|(?=[^\s>*+\d.)-]))(?:\\.|[^\[\]\\])*\](?=:)|^[\s>*+\d.)-]*\](?=:)")
 _OWN_LINE = re.compile(r"[ \t>]*(?:[-+*] |\d{1,9}[.)] |#{1,6} |\||```|~~~|$)")
 
 

@@ -94,9 +94,7 @@ def _entities_of(span: Span) -> set[tuple[str, str]]:
         styles = styles - {"code"}
     elif styles & {"code", "pre"}:
         styles = styles & {"code", "pre", "quote"}
-    entities = {
-        (_ENTITY_TYPES.get(style, style), span.language if style == "pre" else "") for style in styles
-    }
+    entities = {(_ENTITY_TYPES.get(style, style), span.language if style == "pre" else "") for style in styles}
     return entities | {("text_link", span.url)} if span.url else entities
 
 
@@ -131,10 +129,7 @@ def _parts(text: str, marks: list[_Mark]) -> Iterator[Part]:
     starts = [mark.start for mark in marks]
     inside = bytearray(len(text) + 1)
     for mark in marks:
-        if (
-            mark.type in ("code", "pre", "text_link")
-            and utf16_length(text[mark.start : mark.end]) <= MAX_LENGTH
-        ):
+        if mark.type in ("code", "pre", "text_link") and utf16_length(text[mark.start : mark.end]) <= MAX_LENGTH:
             inside[mark.start + 1 : mark.end] = b"\1" * (mark.end - mark.start - 1)
     carried: list[_Mark] = []
     start = taken = 0

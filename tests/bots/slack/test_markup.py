@@ -64,9 +64,7 @@ def test_a_misleading_label_shows_its_target():
 
 
 def test_commonmark_shows_what_the_model_meant():
-    html = COMMONMARK.render(sanitise("**粗体：**文字 __init__.py\n[1]: a.pdf\n[2] b.pdf")).replace(
-        "\u200b", ""
-    )
+    html = COMMONMARK.render(sanitise("**粗体：**文字 __init__.py\n[1]: a.pdf\n[2] b.pdf")).replace("\u200b", "")
     assert html == "<p><strong>粗体：</strong>文字 __init__.py<br>\n[1]: a.pdf<br>\n[2] b.pdf</p>\n"
 
 

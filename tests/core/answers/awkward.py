@@ -10,8 +10,7 @@ CORPUS = [
     "[1] leave_policy.pdf, p. 12\n[2] [wiki](https://wiki.example.com/a_(b))",
     f"**粗体：**文字，以及**“引号”**之后。{FAMILY}🇨🇳\n\n"
     "| 类型 | 天数 |\n|---|--:|\n| 年假 | 5<br>10 |\n\n请看报告.md。",
-    "Use Map<K,V> in __init__.py:\n\n- step\n  ```python\n  x = a[0](b)  # <@U1>\n  ```\n\n"
-    "> quoted **text**\n> on",
+    "Use Map<K,V> in __init__.py:\n\n- step\n  ```python\n  x = a[0](b)  # <@U1>\n  ```\n\n> quoted **text**\n> on",
     "Hi <!everyone> <@U1> <#C1> <https://evil.example|bank.com> @here @admin_team /start tg://user?id=1",
     "![chart](https://evil.example/a.png) [https://bank.com](https://evil.example) [x](tg://resolve)\n"
     "[1]: https://evil.example/b.png\n![1] and ![x](/etc/passwd) done",

@@ -71,6 +71,4 @@ def test_a_label_cannot_pose_as_another_address(label):
 
 @pytest.mark.parametrize("label", ["report.md", "hr.policy.pdf", "wiki.example.com", "the wiki", "v1.2"])
 def test_honest_labels_stay_links(label):
-    assert lay_out(f"[{label}](https://wiki.example.com/a)") == [
-        Span(label, url="https://wiki.example.com/a")
-    ]
+    assert lay_out(f"[{label}](https://wiki.example.com/a)") == [Span(label, url="https://wiki.example.com/a")]

@@ -40,15 +40,11 @@ def old_answer(fake, script, ids):
     ]
     reference = script.chunks and {
         "chunks": [cited_chunk(fake, chunk) for chunk in script.chunks],
-        "doc_aggs": [
-            {"doc_id": d["doc_id"], "doc_name": d["doc_name"]} for d in document_counts(script.chunks)
-        ],
+        "doc_aggs": [{"doc_id": d["doc_id"], "doc_name": d["doc_name"]} for d in document_counts(script.chunks)],
     }
     if thought:
         opening.append(old_frame(thought, ids))
-    return Frames(
-        pieces, render, terminator(), opening=opening, closing=[old_frame(text, ids, reference)]
-    ), text
+    return Frames(pieces, render, terminator(), opening=opening, closing=[old_frame(text, ids, reference)]), text
 
 
 def passes(fake, event, body):
@@ -75,9 +71,7 @@ class Events:
 
     def node(self, kind, **outputs):
         node = {"component_id": kind.lower(), "component_name": kind, "component_type": kind}
-        finished = self.event(
-            "node_finished", inputs={}, outputs=outputs, error=None, elapsed_time=0.1, **node
-        )
+        finished = self.event("node_finished", inputs={}, outputs=outputs, error=None, elapsed_time=0.1, **node)
         return self.event("node_started", inputs=None, thoughts="", **node) + finished
 
     def begin(self):
@@ -111,9 +105,7 @@ class Events:
         reference = None
         if script.chunks and ("[ID:" in text or not self.fake.between("0.20.5", "0.25.0")):
             reference = {
-                "chunks": {
-                    str(k): cited_chunk(self.fake, c) for k, c in zip(keys, script.chunks, strict=True)
-                },
+                "chunks": {str(k): cited_chunk(self.fake, c) for k, c in zip(keys, script.chunks, strict=True)},
                 "doc_aggs": {count["doc_name"]: count for count in document_counts(script.chunks)},
             }
         ending = {"reference": reference} if reference or not self.fake.since("0.23.0") else {}
@@ -138,6 +130,4 @@ class Events:
             return ok(self.begin()[0].decode())
         if not self.fake.since("0.20.4"):
             return ok({"event": "workflow_finished", **self.ids, "data": {"outputs": {"content": content}}})
-        return ok(
-            {"event": "message_end", **self.ids, "data": {"content": content, "reference": reference or {}}}
-        )
+        return ok({"event": "message_end", **self.ids, "data": {"content": content, "reference": reference or {}}})

@@ -42,9 +42,7 @@ async def list_agents(fake, call):
     if fake.since("0.25.1"):
         keywords = call.query.get("keywords", "").lower()
         agents = [agent for agent in filtered(fake.agents.values(), {}) if keywords in agent.name.lower()]
-        return success(
-            {"canvas": [listed(a) for a in page_of(fake, agents, call.query)], "total": len(agents)}
-        )
+        return success({"canvas": [listed(a) for a in page_of(fake, agents, call.query)], "total": len(agents)})
     agents = filtered(fake.agents.values(), call.query, "title")
     if not agents and (call.query.get("id") or call.query.get("title")):
         raise Refusal(102, "The agent doesn't exist.")
@@ -126,9 +124,7 @@ async def complete(fake, call, agent_id=None):
         # These releases find out only inside the stream's generator.
         if body.get("stream", True):
             return html_page("500 Internal Server Error", 500)
-        raise Refusal(
-            100, f"AssertionError('{'Session not found!' if lost else 'Agent not found.'}')", data=None
-        )
+        raise Refusal(100, f"AssertionError('{'Session not found!' if lost else 'Agent not found.'}')", data=None)
     if lost and fake.since("0.25.1"):
         if session:
             raise Refusal(103, "Session does not belong to the requested agent.", data=False)

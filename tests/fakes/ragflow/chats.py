@@ -133,9 +133,7 @@ async def give_feedback(fake, call, chat_id, session_id, message_id):
         raise Refusal(102, "thumbup must be a boolean")
     # An unknown message id is accepted and changes nothing.
     if any(m.get("id") == message_id and m["role"] == "assistant" for m in session.messages):
-        fake.feedback.append(
-            Feedback(session_id, message_id, call.body["thumbup"], call.body.get("feedback"))
-        )
+        fake.feedback.append(Feedback(session_id, message_id, call.body["thumbup"], call.body.get("feedback")))
     return success(session_shape(session))
 
 
@@ -185,11 +183,7 @@ async def complete(fake, call, chat_id=None):
     replaces_history = fake.between("0.25.1", "0.25.6")
     if not replaces_history:
         messages[-1].setdefault("id", str(uuid.uuid4()))
-    if (
-        session
-        and not replaces_history
-        and not (fake.since("0.25.6") and body.get("pass_all_history_messages"))
-    ):
+    if session and not replaces_history and not (fake.since("0.25.6") and body.get("pass_all_history_messages")):
         # A copy taken now and written back later: of two overlapping turns, one is lost.
         messages = [*session.messages, messages[-1]]
     question, message_id = messages[-1]["content"], messages[-1].get("id")

@@ -39,9 +39,7 @@ def documents_in(fake, dataset_id):
 @route("GET", "/datasets")
 async def list_datasets(fake, call):
     if int(call.query.get("page_size", 30)) > 100 and fake.since("0.26.0"):
-        raise Refusal(
-            101, "Field: <page_size> - Message: <Value error, page_size must be less than or equal to 100>"
-        )
+        raise Refusal(101, "Field: <page_size> - Message: <Value error, page_size must be less than or equal to 100>")
     datasets = filtered(fake.datasets.values(), call.query)
     if not datasets and (wanted := call.query.get("id") or call.query.get("name")):
         if not fake.since("0.19.0"):

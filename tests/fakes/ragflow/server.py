@@ -100,9 +100,7 @@ class FakeRagflow(LoopbackServer, Library):
         if request.content_type == "application/json" and (raw := await request.read()):
             body = json.loads(raw)
         if self.recording:
-            self.requests.append(
-                Request(request.method, request.path, dict(request.query), body, request.headers)
-            )
+            self.requests.append(Request(request.method, request.path, dict(request.query), body, request.headers))
         while self.outage == "silent":
             await asyncio.sleep(0.05)
         if self.outage:

@@ -80,9 +80,7 @@ def frame(payload):
 
 
 def error_frame(message):
-    return frame(
-        {"code": 500, "message": message, "data": {"answer": f"**ERROR**: {message}", "reference": []}}
-    )
+    return frame({"code": 500, "message": message, "data": {"answer": f"**ERROR**: {message}", "reference": []}})
 
 
 SCORES = {"similarity": 0.8, "vector_similarity": 0.8, "term_similarity": 0.8}

@@ -120,9 +120,7 @@ class SlackFake(People, ChatFake):
         return self.api.apply(call, token)
 
     def success(self, result):
-        return web.json_response(
-            {"ok": True} | result, headers={"x-oauth-scopes": ",".join(sorted(self.scopes))}
-        )
+        return web.json_response({"ok": True} | result, headers={"x-oauth-scopes": ",".join(sorted(self.scopes))})
 
     def refusal(self, refusal):
         if refusal.status == 429:

@@ -64,9 +64,7 @@ class Files:
         for id in ids:
             file = self.fake.workspace.files[id] = self._uploading.pop(id)
             if channel:
-                self.messages.publish(
-                    channel, params, unescape(comment), (), PING.findall(comment), file=file
-                )
+                self.messages.publish(channel, params, unescape(comment), (), PING.findall(comment), file=file)
                 comment = ""
         return {"files": [self.describe(id) for id in ids]}
 

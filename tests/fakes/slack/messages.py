@@ -47,9 +47,7 @@ class Messages:
     def post_ephemeral(self, channel, params):
         if params.get("user") not in self.fake.workspace.users:
             raise Refusal("user_not_in_channel")
-        return {
-            "message_ts": self.publish(channel, params, *read_message(params), only_for=params["user"]).id
-        }
+        return {"message_ts": self.publish(channel, params, *read_message(params), only_for=params["user"]).id}
 
     def publish(self, channel, params, text, buttons=(), pings=(), **fields):
         # Slack posts at the top level when `thread_ts` names no message.

@@ -117,9 +117,7 @@ class People:
         """A press with a value of the sender's choosing; `action_id` defaults to the first button's."""
         action = {"type": "button", "action_id": "forged", "block_id": "auto"}
         action |= (message.buttons[0].raw if message.buttons else {}) | {"value": value}
-        return self._press(
-            message, Button("", value, action | {"action_id": action_id or action["action_id"]}), user
-        )
+        return self._press(message, Button("", value, action | {"action_id": action_id or action["action_id"]}), user)
 
     def _press(self, message, button, user):
         channel, person = self.workspace.channels[message.chat], self.workspace.user(user)

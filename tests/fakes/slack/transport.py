@@ -43,9 +43,7 @@ class Transport:
     async def lifetime(self, _):
         self._changed = asyncio.Event()
         timeout = aiohttp.ClientTimeout(total=3)
-        async with aiohttp.ClientSession(
-            timeout=timeout, connector=aiohttp.TCPConnector(limit=0)
-        ) as self._http:
+        async with aiohttp.ClientSession(timeout=timeout, connector=aiohttp.TCPConnector(limit=0)) as self._http:
             dispatcher = asyncio.create_task(self._dispatch())
             yield
             dispatcher.cancel()
@@ -97,9 +95,7 @@ class Transport:
 
     def _acknowledge(self, delivery, reply):
         with self.fake.lock:
-            if self.fake.faults.take(
-                "fail", Call("ack", delivery.payload, delivery.sent and delivery.sent.chat)
-            ):
+            if self.fake.faults.take("fail", Call("ack", delivery.payload, delivery.sent and delivery.sent.chat)):
                 return
             if timer := self._timers.pop(delivery, None):
                 timer.cancel()
@@ -132,9 +128,7 @@ class Transport:
     async def disconnect(self, reason):
         for socket in list(self.sockets):
             socket.retiring = True
-            await self._write(
-                socket, {"type": "disconnect", "reason": reason, "debug_info": {"host": "fake"}}
-            )
+            await self._write(socket, {"type": "disconnect", "reason": reason, "debug_info": {"host": "fake"}})
 
     async def accept(self, request):
         if self.fake.outage:
@@ -193,9 +187,7 @@ class Transport:
         signed = {"X-Slack-Request-Timestamp": now, "X-Slack-Signature": f"v0={digest.hexdigest()}"}
         headers = {"Content-Type": content_type, **signed, **headers}
         with contextlib.suppress(aiohttp.ClientError, TimeoutError):
-            async with self._http.post(
-                self.http_url, data=body, headers=headers, allow_redirects=False
-            ) as reply:
+            async with self._http.post(self.http_url, data=body, headers=headers, allow_redirects=False) as reply:
                 text = await reply.text()
                 if reply.status < 300:
                     return json.loads(text) if text.startswith("{") else {"text": text} if text else {}

@@ -79,9 +79,7 @@ class BotApi:
         post = chat.add(BOT, topic, reply_to, **body)
         chat.bot_spoke = True
         chat.stoppable.pop(topic, None)
-        message = Message(
-            str(post["message_id"]), chat.id, topic_of(post), reply_to and str(reply_to), file=file
-        )
+        message = Message(str(post["message_id"]), chat.id, topic_of(post), reply_to and str(reply_to), file=file)
         self._show(message, params, text, entities, buttons)
         return post
 
@@ -114,9 +112,7 @@ class BotApi:
         options = params.get("link_preview_options") or {}
         off = message.file or options.get("is_disabled") or is_true(params.get("disable_web_page_preview"))
         pings = find_pings(text, entities)
-        self.fake.show(
-            message, text, params, entities=entities, buttons=buttons, pings=pings, previews=not off
-        )
+        self.fake.show(message, text, params, entities=entities, buttons=buttons, pings=pings, previews=not off)
 
     def delete(self, params):
         chat, id = self._chat(params), int(params.get("message_id", 0))
@@ -199,9 +195,7 @@ class BotApi:
         if not (chat := self.fake.directory.chats.get(str(params.get("chat_id")))):
             raise bad_request("chat not found")
         if chat.migrated_to:
-            raise bad_request(
-                "group chat was upgraded to a supergroup chat", migrate_to_chat_id=chat.migrated_to
-            )
+            raise bad_request("group chat was upgraded to a supergroup chat", migrate_to_chat_id=chat.migrated_to)
         if chat.id in self.fake.blocked:
             how = "blocked by the user" if chat.type == "private" else f"kicked from the {chat.type} chat"
             raise Refusal(f"Forbidden: bot was {how}", 403)
@@ -235,7 +229,5 @@ class BotApi:
 
 def _body(params, text, entities, buttons, is_caption):
     names = ("caption", "caption_entities") if is_caption else ("text", "entities")
-    body = dict(zip(names, (text, entities), strict=True)) | {
-        "reply_markup": buttons and params["reply_markup"]
-    }
+    body = dict(zip(names, (text, entities), strict=True)) | {"reply_markup": buttons and params["reply_markup"]}
     return {name: value for name, value in body.items() if value}

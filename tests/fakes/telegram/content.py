@@ -115,9 +115,7 @@ def _trim(text, entities):
     text = text.rstrip(" \n")
     cut = min([len(text) - len(text.lstrip(" \n")), *(entity["offset"] for entity in entities)])
     size = utf16_length(text)
-    moved = [
-        e | {"offset": e["offset"] - cut, "length": min(e["length"], size - e["offset"])} for e in entities
-    ]
+    moved = [e | {"offset": e["offset"] - cut, "length": min(e["length"], size - e["offset"])} for e in entities]
     return text[cut:], [entity for entity in moved if entity["length"] > 0]
 
 

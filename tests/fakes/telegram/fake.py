@@ -113,6 +113,4 @@ class TelegramFake(People, ChatFake):
         if status == 429:
             description = f"Too Many Requests: retry after {refusal.details['retry_after']}"
         body = {"ok": False, "error_code": status, "description": description}
-        return web.json_response(
-            body | ({"parameters": refusal.details} if refusal.details else {}), status=status
-        )
+        return web.json_response(body | ({"parameters": refusal.details} if refusal.details else {}), status=status)

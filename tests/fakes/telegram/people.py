@@ -23,11 +23,7 @@ def _text_fields(text, is_caption):
         for kind, match in matches
         if match
     ]
-    fields = (
-        {"caption": text, "caption_entities": entities}
-        if is_caption
-        else {"text": text, "entities": entities}
-    )
+    fields = {"caption": text, "caption_entities": entities} if is_caption else {"text": text, "entities": entities}
     return {name: value for name, value in fields.items() if value}
 
 
@@ -119,9 +115,7 @@ class People:
             "data": button.value,
         }
         self.api.open_queries[sent.id] = sent
-        self.updates.add(
-            "callback_query", query | {"message": room.posts.get(int(message.id), inaccessible)}, sent
-        )
+        self.updates.add("callback_query", query | {"message": room.posts.get(int(message.id), inaccessible)}, sent)
         return sent
 
     @locked
@@ -130,9 +124,7 @@ class People:
         draft_id, expires = room.stoppable.pop(topic, (0, 0))
         if time.monotonic() >= expires:
             raise LookupError("no stop button is showing in that chat")
-        body = {"chat": room.wire, "draft_id": str(draft_id)} | (
-            {"message_thread_id": topic} if topic else {}
-        )
+        body = {"chat": room.wire, "draft_id": str(draft_id)} | ({"message_thread_id": topic} if topic else {})
         return self.send_update("stopped_message_generation", body, sent.user, room.id)
 
     @locked

@@ -15,9 +15,7 @@ from .content import bad_request
 
 OPT_IN = ("chat_member", "message_reaction", "message_reaction_count")
 SECOND_POLLER = "terminated by other getUpdates request; make sure that only one bot instance is running"
-WEBHOOK_ACTIVE = (
-    "can't use getUpdates method while webhook is active; use deleteWebhook to delete the webhook first"
-)
+WEBHOOK_ACTIVE = "can't use getUpdates method while webhook is active; use deleteWebhook to delete the webhook first"
 
 
 class Updates:
@@ -144,21 +142,15 @@ class Updates:
             if len(self._posting) >= int(webhook.get("max_connections", 40)):
                 break
             if (chat := delivery.sent.chat) not in self._posting:
-                self._posting[chat] = asyncio.create_task(
-                    self._post(url, webhook.get("secret_token"), delivery)
-                )
+                self._posting[chat] = asyncio.create_task(self._post(url, webhook.get("secret_token"), delivery))
 
     async def _post(self, url, secret, delivery):
         headers = {"X-Telegram-Bot-Api-Secret-Token": secret} if secret else {}
         delivery.attempts += 1
         problem = "Connection refused"
         with contextlib.suppress(aiohttp.ClientError, TimeoutError):
-            async with self._http.post(
-                url, json=delivery.payload, headers=headers, allow_redirects=False
-            ) as reply:
-                problem = (
-                    reply.status >= 300 and f"Wrong response from the webhook: {reply.status} {reply.reason}"
-                )
+            async with self._http.post(url, json=delivery.payload, headers=headers, allow_redirects=False) as reply:
+                problem = reply.status >= 300 and f"Wrong response from the webhook: {reply.status} {reply.reason}"
         if problem:
             self._last_error = {"last_error_message": problem}
             await asyncio.sleep(self.fake.retry_delay)

@@ -1,0 +1,1 @@
+"""Getting a reply into a chat, on any platform: pacing, drafts, retries and receipts."""

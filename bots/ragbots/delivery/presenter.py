@@ -1,0 +1,132 @@
+"""One question's events, played into its chat."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from functools import partial
+
+from ragbots.delivery.reply import Reply
+from ragbots.platform import ChatClosed, PlatformError, Unavailable
+from ragbots_core.errors import RagbotsError, log_incident
+from ragbots_core.events import Answer, Draft, File, Progress
+from ragbots_core.questions import Question
+from ragbots_core.responder import Responder
+
+log = logging.getLogger(__name__)
+
+# An answer that is complete within this time is posted once, with no draft before it.
+_FIRST_DRAFT_SECONDS = 0.3
+_RETRY_SECONDS = 0.5
+
+
+class Presenter:
+    """Drafts are shown by a task of their own, so a slow platform never holds up the reading of an answer."""
+
+    def __init__(self, reply: Reply, question: Question, responder: Responder) -> None:
+        self._reply = reply
+        self._question = question
+        self._responder = responder
+        self._preview = reply.platform.preview(reply, question)
+        self._latest: Draft | Progress | None = None
+        self._changed = asyncio.Event()
+        self._ending = asyncio.Event()
+        self._tasks: list[asyncio.Task[None]] = []
+        self._drafted_at: float | None = None
+
+    @property
+    def text_so_far(self) -> str:
+        return self._latest.text if isinstance(self._latest, Draft) else ""
+
+    @property
+    def first_text_at(self) -> float | None:
+        """When the asker first saw any of the answer."""
+        return self._drafted_at or self._reply.written_at
+
+    def offer(self, event: Draft | Progress) -> None:
+        if not self._tasks:
+            self._tasks = [asyncio.create_task(self._show_drafts()), asyncio.create_task(self._signal())]
+        if isinstance(event, Draft) or (event.text and not isinstance(self._latest, Draft)):
+            self._latest = event
+            self._changed.set()
+
+    async def finish(self, answer: Answer) -> None:
+        """Deliver the final answer. Raises `PlatformError` if not even an apology can be posted."""
+        self._ending.set()
+        self._changed.set()
+        # A draft on its way must land first: it may be creating the message that the answer goes in.
+        await asyncio.gather(*self._tasks[:1])
+        try:
+            await self._preview.close()
+            await self._write(answer)
+            for file in answer.files[self._reply.receipt.files :]:
+                await self._send(file)
+                self._reply.receipt.files += 1
+                await self._reply.save()
+        except (ChatClosed, Unavailable):
+            raise
+        except Exception as error:
+            await self._reply.write_after(self._responder.wording(self._question).failure(error).text)
+        await asyncio.gather(*self._tasks)
+        with suppress(PlatformError):
+            await self._preview.clear()
+
+    def cancel(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    async def _write(self, answer: Answer) -> None:
+        if answer.aside and not self._reply.receipt.messages:
+            with suppress(PlatformError):
+                if await self._reply.platform.aside(self._question, answer.markdown):
+                    return
+        await self._reply.write(answer.markdown, answer.buttons)
+
+    async def _send(self, file: File) -> None:
+        """A figure that fails is only logged. A document was asked for, so its failure is told."""
+        reply = self._reply
+        try:
+            content = await self._responder.fetch(file)
+            await reply.insist("file", partial(reply.platform.send_file, reply.address, file, content))
+        except RagbotsError as error:
+            incident = log_incident(error)
+            if file.kind == "document":
+                words = self._responder.wording(self._question)
+                await reply.write_after(words.say("file_failed", name=file.name, incident=incident))
+
+    async def _show_drafts(self) -> None:
+        pause = _FIRST_DRAFT_SECONDS
+        while not await self._ends_within(pause):
+            await self._changed.wait()
+            self._changed.clear()
+            if self._ending.is_set() or self._latest is None:
+                return
+            is_draft = isinstance(self._latest, Draft)
+            show = self._preview.show if is_draft else self._preview.progress
+            try:
+                shown = not self._latest.text or await show(self._latest.text)
+            except PlatformError as error:
+                # Trying again could leave stray messages: a call that failed may still have been applied.
+                log.info("%s: no more drafts for this answer. %s", self._reply.platform.name, error)
+                return
+            except Exception as error:
+                log_incident(error)
+                return
+            if not shown:
+                self._changed.set()
+            elif is_draft:
+                self._drafted_at = self._drafted_at or time.time()
+            pause = self._preview.interval if shown else _RETRY_SECONDS
+
+    async def _signal(self) -> None:
+        while True:
+            with suppress(PlatformError):
+                await self._preview.signal()
+            if not self._preview.signal_interval or await self._ends_within(self._preview.signal_interval):
+                return
+
+    async def _ends_within(self, seconds: float) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._ending.wait()
+        return self._ending.is_set()

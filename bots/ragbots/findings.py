@@ -1,0 +1,13 @@
+"""The result of one of `ragbots doctor`'s checks. Each platform's `checks.check(settings)` returns some."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: Literal["ok", "warning", "failed"]
+    subject: str
+    detail: str
+    fix: str = ""
+    """Never blank for a failure."""

@@ -1,0 +1,144 @@
+"""The durable inbox: every accepted question stays here until its reply is complete."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ragbots.delivery.reply import Receipt
+from ragbots_core import serial
+from ragbots_core.errors import Busy
+from ragbots_core.events import Answer
+from ragbots_core.questions import ConversationKey, Question
+from ragbots_core.store.database import Database
+
+MOST_WAITING = 20_000
+MOST_PER_CONVERSATION = 100
+
+
+class Job(NamedTuple):
+    """Jobs of one lane run one at a time, in order."""
+
+    id: str
+    lane: str
+
+
+@dataclass(frozen=True)
+class Arrival:
+    question: Question
+    urgent: bool
+    """It must not wait behind the conversation's running answer."""
+    refusal: Callable[[], Answer]
+    """What to say if the conversation has too many questions waiting."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    question: Question
+    attempts: int
+    """At the current stage, answering or delivering, counting this one."""
+    stopped: bool
+    answer: Answer | None
+    receipt: Receipt
+
+
+class Inbox:
+    """Blocking and thread-safe, like the store whose database it shares."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, arrivals: Sequence[Arrival], enqueue: Callable[[Job], None]) -> list[Job]:
+        """Store those not seen before. `enqueue` runs inside the same transaction."""
+        jobs = []
+        with self._database.transaction(durable=True, lock="inbox"):
+            if self.backlog()[0] >= MOST_WAITING:
+                raise Busy(f"The inbox holds {MOST_WAITING:,} unanswered questions.")
+            for arrival in arrivals:
+                if self._is_new(arrival.question) and (job := self._insert(arrival)):
+                    enqueue(job)
+                    jobs.append(job)
+        return jobs
+
+    def jobs(self) -> list[Job]:
+        return [Job(*row) for row in self._database.query("SELECT id, lane FROM inbox ORDER BY position")]
+
+    def backlog(self) -> tuple[int, float]:
+        """How many questions have no complete reply yet, and the age of the oldest in seconds."""
+        [(count, oldest)] = self._database.query("SELECT COUNT(*), MIN(received_at) FROM inbox")
+        return count, time.time() - oldest if count else 0.0
+
+    def begin(self, job_id: str) -> Entry | None:
+        """Count an attempt and return where things stand, or None if the reply is complete."""
+        with self._database.transaction():
+            self._database.execute("UPDATE inbox SET attempts = attempts + 1 WHERE id = ?", (job_id,))
+            rows = self._database.query(
+                "SELECT question, attempts, stopped, answer, receipt FROM inbox WHERE id = ?", (job_id,)
+            )
+        if not rows:
+            return None
+        [(question, attempts, stopped, answer, receipt)] = rows
+        return Entry(
+            serial.load(Question, question),
+            attempts,
+            bool(stopped),
+            serial.load(Answer, answer) if answer else None,
+            serial.load(Receipt, receipt) if receipt else Receipt(),
+        )
+
+    def release(self, job_id: str) -> None:
+        """Take back an attempt that an orderly shutdown ended, so that it does not count as a crash."""
+        self._database.execute("UPDATE inbox SET attempts = attempts - 1 WHERE id = ? AND attempts > 0", (job_id,))
+
+    def save_answer(self, job_id: str, answer: Answer) -> None:
+        slim = serial.dump(replace(answer, sources=(), detail=""))
+        self._database.execute("UPDATE inbox SET answer = ?, attempts = 1 WHERE id = ?", (slim, job_id))
+
+    def save_receipt(self, job_id: str, receipt: Receipt) -> None:
+        self._database.execute("UPDATE inbox SET receipt = ? WHERE id = ?", (serial.dump(receipt), job_id))
+
+    def finish(self, job_id: str) -> None:
+        self._database.execute("DELETE FROM inbox WHERE id = ?", (job_id,))
+
+    def request_stop(self, stop: Question) -> str | None:
+        """Mark the sender's own unanswered question in this conversation; outside any thread, in this chat."""
+        key = stop.key
+        chat = ConversationKey(key.platform, key.account, key.chat).session_id.removesuffix(":")
+        rows = self._database.query(
+            "SELECT id, lane FROM inbox WHERE person = ? AND answer IS NULL AND stopped = 0"
+            " AND position < (SELECT position FROM inbox WHERE id = ?) ORDER BY position",
+            (stop.person, stop.id),
+        )
+        here = [job_id for job_id, lane in rows if lane == key.session_id]
+        nearby = [job_id for job_id, lane in rows if lane.startswith(chat) and not key.thread]
+        for job_id in (here or nearby)[:1]:
+            self._database.execute("UPDATE inbox SET stopped = 1 WHERE id = ?", (job_id,))
+            return str(job_id)
+        return None
+
+    def stopped(self) -> list[str]:
+        return [job_id for (job_id,) in self._database.query("SELECT id FROM inbox WHERE stopped = 1")]
+
+    def _is_new(self, question: Question) -> bool:
+        key = question.key
+        identity = ConversationKey(key.platform, key.account, question.address.chat, question.message_id).session_id
+        return (
+            self._database.execute("INSERT INTO seen VALUES (?, ?) ON CONFLICT DO NOTHING", (identity, time.time())) > 0
+        )
+
+    def _insert(self, arrival: Arrival) -> Job | None:
+        question, answer = arrival.question, None
+        lane = "urgent/" * arrival.urgent + question.key.session_id
+        if self._length(lane) >= MOST_PER_CONVERSATION:
+            # One waiting refusal speaks for the whole flood.
+            lane, answer = f"refused/{question.key.session_id}", serial.dump(arrival.refusal())
+            if self._length(lane):
+                return None
+        self._database.execute(
+            "INSERT INTO inbox (id, lane, person, received_at, question, answer) VALUES (?, ?, ?, ?, ?, ?)",
+            (question.id, lane, question.person, question.received_at, serial.dump(question), answer),
+        )
+        return Job(question.id, lane)
+
+    def _length(self, lane: str) -> int:
+        return int(self._database.query("SELECT COUNT(*) FROM inbox WHERE lane = ?", (lane,))[0][0])

@@ -1,0 +1,45 @@
+"""The way in: questions are stored before their platform is told that they arrived."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from ragbots.inbox import Arrival, Inbox
+from ragbots.scheduler import Scheduler
+from ragbots_core.events import Answer
+from ragbots_core.questions import Question
+from ragbots_core.responder import Responder
+
+
+class InboxIntake:
+    """Questions that arrive during one write share the next, so a burst costs few disk syncs."""
+
+    def __init__(self, responder: Responder, inbox: Inbox, scheduler: Scheduler) -> None:
+        self.responder = responder
+        self._inbox = inbox
+        self._scheduler = scheduler
+        self._arrivals: list[Arrival] = []
+        self._next_write: asyncio.Task[None] | None = None
+        self._writing = asyncio.Lock()
+
+    async def accept(self, *questions: Question) -> None:
+        wanted = [question for question in questions if await self.responder.wants(question)]
+        if not wanted:
+            return
+        for question in wanted:
+            urgent = self.responder.command_in(question) == "stop"
+            self._arrivals.append(Arrival(question, urgent, partial(self._refusal, question)))
+        self._next_write = self._next_write or asyncio.create_task(self._write())
+        # A caller that goes away must not leave a question stored but never scheduled.
+        await asyncio.shield(self._next_write)
+
+    async def lead(self, name: str, work: Callable[[], Awaitable[None]]) -> None:
+        await self._scheduler.lead(name, work)
+
+    async def _write(self) -> None:
+        async with self._writing:
+            arrivals, self._arrivals, self._next_write = self._arrivals, [], None
+            self._scheduler.wake(await asyncio.to_thread(self._inbox.add, arrivals, self._scheduler.enqueue))
+
+    def _refusal(self, question: Question) -> Answer:
+        return self.responder.wording(question).refusal("busy")

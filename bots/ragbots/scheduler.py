@@ -1,0 +1,100 @@
+"""Who runs the inbox's jobs, and when. One process does on SQLite; `ragbots.postgres` shares them out."""
+
+import asyncio
+import logging
+import sqlite3
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Protocol
+
+from ragbots.inbox import Inbox, Job
+from ragbots_core.errors import StorageError, log_incident
+
+log = logging.getLogger(__name__)
+
+Handle = Callable[[str], Awaitable[None]]
+
+
+class Scheduler(Protocol):
+    problem: str
+    """Why jobs are not being run, or blank."""
+
+    async def start(self, handle: Handle) -> None:
+        """Begin calling `handle` with job ids, those left from before first. If it raises, it is called again."""
+
+    def enqueue(self, job: Job) -> None:
+        """Called on the storing thread, inside the transaction that adds the job to the inbox."""
+
+    def wake(self, jobs: Sequence[Job]) -> None:
+        """Called on the event loop, once that transaction has been committed."""
+
+    async def lead(self, name: str, work: Callable[[], Awaitable[None]]) -> None:
+        """See `Intake.lead`."""
+
+    async def drain(self, seconds: float) -> None:
+        """Let running jobs finish, cancel what is left after `seconds`, and let go of everything."""
+
+
+class LocalScheduler:
+    problem = ""
+
+    def __init__(self, inbox: Inbox, path: str) -> None:
+        self._inbox = inbox
+        self._path = path
+        self._lanes: dict[str, deque[str]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def start(self, handle: Handle) -> None:
+        self._claim = _claim(self._path)
+        self._handle = handle
+        if left := await asyncio.to_thread(self._inbox.jobs):
+            log.info("Continuing with %d questions from before the restart.", len(left))
+            self.wake(left)
+
+    def enqueue(self, job: Job) -> None:
+        """The inbox itself is the queue."""
+
+    def wake(self, jobs: Sequence[Job]) -> None:
+        for job in jobs:
+            if job.lane not in self._lanes:
+                self._lanes[job.lane] = deque()
+                task = asyncio.create_task(self._work(job.lane))
+                self._tasks.add(task)
+                task.add_done_callback(self._tasks.discard)
+            self._lanes[job.lane].append(job.id)
+
+    async def lead(self, name: str, work: Callable[[], Awaitable[None]]) -> None:
+        await work()
+
+    async def drain(self, seconds: float) -> None:
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=seconds)
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        self._claim.close()
+
+    async def _work(self, lane: str) -> None:
+        queue = self._lanes[lane]
+        while queue:
+            try:
+                await self._handle(queue[0])
+                queue.popleft()
+            except Exception as error:
+                log_incident(error)
+                await asyncio.sleep(1)
+        del self._lanes[lane]
+
+
+def _claim(path: str) -> sqlite3.Connection:
+    """Keep a second `ragbots run` off this store. SQLite's lock works on every system, and dies with us."""
+    claim = sqlite3.connect(path if path == ":memory:" else f"{path}.lock", timeout=2, isolation_level=None)
+    try:
+        claim.execute("PRAGMA journal_mode = OFF")
+        claim.execute("BEGIN EXCLUSIVE")
+    except sqlite3.Error:
+        claim.close()
+        raise StorageError(
+            f"Another `ragbots run` is using {path}. Stop it, or use PostgreSQL to run several."
+        ) from None
+    return claim
