@@ -2,28 +2,55 @@
 
 import asyncio
 import logging
-import signal
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 
 import click
 
-from ragbots.cli.config import config_option, read_settings
-from ragbots.service import Service
+from ragbots.cli.config import config_option, read_settings, settings_path
+from ragbots.observer import Observer
+from ragbots.operations.reloading import apply_logging, reload_settings
+from ragbots.operations.signals import handle_signals
+from ragbots.service import PLATFORMS, Service
+from ragbots_core.errors import RagbotsError, log_incident
 from ragbots_core.settings import Settings
+
+log = logging.getLogger("ragbots")
 
 
 @click.command("run")
 @config_option
 def command(config: Path | None) -> None:
-    """Serve every platform in the settings until SIGTERM or Ctrl-C."""
-    settings = read_settings(config, ignore=["mcp"])
-    logging.basicConfig(level=logging.WARNING)
-    logging.getLogger("ragbots").setLevel(logging.INFO)
-    asyncio.run(_serve(settings))
+    """Serve every platform in the settings until SIGTERM or Ctrl-C. SIGHUP reloads the settings."""
+    read = partial(read_settings, settings_path(config), ignore=["mcp"])
+    try:
+        asyncio.run(_serve(read))
+    except RagbotsError:
+        raise
+    except Exception as error:
+        # Python's own traceback would bypass the redaction.
+        log_incident(error)
+        raise SystemExit(1) from None
 
 
-async def _serve(settings: Settings) -> None:
-    service = Service(settings)
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, service.stop)
-    await service.run()
+async def _serve(read: Callable[[], Settings]) -> None:
+    settings = read()
+    platforms = [name for name in PLATFORMS if getattr(settings, name)]
+    observer: Observer = Observer()
+    if settings.monitoring:
+        from ragbots.operations.listener import Listener
+        from ragbots.operations.metrics import MetricsObserver
+
+        observer = metrics = MetricsObserver(platforms)
+    apply_logging(settings, observer)
+    service = Service(settings, observer)
+    handle_signals(service.stop, lambda: reload_settings(read, service.responder, observer))
+    monitoring: AbstractAsyncContextManager[object] = (
+        Listener(service, metrics).serving(settings.monitoring) if settings.monitoring else nullcontext()
+    )
+    async with monitoring:
+        log.info("Starting.", extra={"platforms": ",".join(platforms)})
+        await service.run()
+    log.info("Stopped.")

@@ -2,14 +2,16 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from ragbots_core.settings.values import Name, Port, Section
 
 
 class MonitoringSettings(Section):
     """The listener for /healthz, /readyz and /metrics."""
 
-    host: Name = "127.0.0.1"
-    port: Port = 9464
+    host: Name = Field(default="127.0.0.1", description="The address to listen on. In a container, 0.0.0.0.")
+    port: Port = Field(default=9464, description="0 takes a free port, which the log names.")
 
 
 class LoggingSettings(Section):
@@ -17,4 +19,4 @@ class LoggingSettings(Section):
 
     format: Literal["text", "json"] = "text"
     level: Literal["debug", "info", "warning", "error"] = "info"
-    message_text: bool = False
+    message_text: bool = Field(default=False, description="Log questions, answers and whole library warnings.")

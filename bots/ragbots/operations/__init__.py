@@ -1,0 +1,1 @@
+"""Around the running service: logs, metrics, health checks, signals and reloading."""
