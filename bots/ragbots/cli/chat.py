@@ -1,0 +1,94 @@
+"""`ragbots chat`."""
+
+import codecs
+import io
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import WordCompleter
+from prompt_toolkit.output import create_output
+
+from ragbots.cli.config import config_option
+from ragbots.terminal.conversation import Conversation, files_of, open_conversation
+from ragbots.terminal.options import assistant_option, session_option, settings_if_any
+from ragbots.terminal.screen import Screen
+from ragbots.terminal.status import INTERRUPTED, exit_status
+from ragbots_core.events import File, Outcome
+
+_LEAVING = ("/exit", "/quit")
+
+
+@click.command("chat")
+@session_option
+@assistant_option
+@config_option
+def command(session: str | None, assistant: str | None, config: Path | None) -> None:
+    """Hold a conversation in the terminal. Piped in, each line is a message."""
+    screen, settings = Screen(), settings_if_any(config)
+    with open_conversation(settings, screen, session, assistant) as conversation:
+        if settings is None:
+            screen.note(conversation.words.plain("terminal_manual"))
+        status = _converse(conversation, screen, interactive=sys.stdin.isatty())
+    sys.exit(status)
+
+
+def _converse(conversation: Conversation, screen: Screen, interactive: bool) -> int:
+    """The exit status: 0 for a person, who has seen each failure, and the worst answer's for a script."""
+    worst = 0
+    figures: list[File] = []
+    for line in filter(None, map(str.strip, _typed(conversation, screen) if interactive else _piped())):
+        if line.lower() in _LEAVING:
+            break
+        if line.lower() == "/figures":
+            if not figures:
+                screen.note(conversation.words.plain("terminal_no_figures"))
+            worst = max(worst, _save(conversation, figures))
+        else:
+            answer = conversation.send(line)
+            screen.show(answer.markdown)
+            if answer.detail:
+                screen.error(answer.detail)
+            if answer.outcome in (Outcome.ANSWERED, Outcome.NOT_FOUND) and (figures := files_of(answer, "image")):
+                screen.note(conversation.words.plain("terminal_figures", count=len(figures), how="/figures"))
+            worst = max(worst, exit_status(answer), _save(conversation, files_of(answer, "document")))
+            print(flush=True)
+        if worst == INTERRUPTED and not interactive:
+            break
+    return 0 if interactive else worst
+
+
+def _save(conversation: Conversation, files: list[File]) -> int:
+    try:
+        return int(len(conversation.save(files)) < len(files))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _typed(conversation: Conversation, screen: Screen) -> Iterator[str]:
+    screen.note(conversation.words.plain("terminal_welcome"))
+    commands = [f"/{name}" for name in (*conversation.commands(), "figures", "exit")]
+    prompt: PromptSession[str] = PromptSession(
+        [("bold ansigreen", "> ")],
+        completer=WordCompleter(commands, sentence=True),
+        complete_while_typing=False,
+        reserve_space_for_menu=0,
+        output=create_output(always_prefer_tty=True),
+    )
+    while True:
+        try:
+            yield prompt.prompt()
+        except KeyboardInterrupt:
+            screen.note(conversation.words.plain("terminal_leave"))
+        except EOFError:
+            return
+
+
+def _piped() -> Iterator[str]:
+    """UTF-8, or the UTF-16 that Windows tools write."""
+    stream = sys.stdin.buffer
+    start = stream.peek(2)[:2] if isinstance(stream, io.BufferedReader) else b""
+    encoding = "utf-16" if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
+    yield from io.TextIOWrapper(stream, encoding, errors="replace")

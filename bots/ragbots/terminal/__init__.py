@@ -1,0 +1,1 @@
+"""The terminal as a chat platform: what `ragbots ask`, `chat` and `upload` are made of."""

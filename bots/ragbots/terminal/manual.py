@@ -1,0 +1,14 @@
+"""The settings that stand in when there are none: a search of the manual."""
+
+from pathlib import Path
+
+from ragbots_core.settings import Settings, parse_settings
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+
+
+def manual_settings() -> Settings:
+    """They keep nothing on disk. A wheel holds the manual inside the package, and a checkout in docs/."""
+    bundled = _PACKAGE / "manual"
+    folder = bundled if bundled.is_dir() else _PACKAGE.parent.parent / "docs"
+    return parse_settings({"assistants": {"manual": {"folder": folder}}, "storage": ":memory:"})

@@ -1,0 +1,27 @@
+"""What `ragbots ask` and `ragbots chat` share on the command line."""
+
+from pathlib import Path
+
+import click
+
+from ragbots.cli.config import PLATFORM_SECTIONS, read_settings
+from ragbots_core.settings import Settings, find_settings
+
+
+def _not_blank(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not (value.strip() and value.isprintable() and len(value) <= 200):
+        raise click.BadParameter("give 1 to 200 printable characters.")
+    return value
+
+
+session_option = click.option(
+    "--session", metavar="ID", callback=_not_blank, help="Keep the conversation under this name, across runs."
+)
+assistant_option = click.option(
+    "--assistant", metavar="NAME", callback=_not_blank, help="An assistant from the settings. [default: the first]"
+)
+
+
+def settings_if_any(config: Path | None) -> Settings | None:
+    path = config or find_settings(Path.cwd())
+    return read_settings(path, ignore=PLATFORM_SECTIONS) if path else None

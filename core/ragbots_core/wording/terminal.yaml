@@ -1,0 +1,23 @@
+help_terminal:
+  en: "/figures saves the last answer's figures, and /exit or Ctrl-D leaves. Ctrl-C stops an answer. Give /upload the path of a file."
+  zh: "/figures 保存上一条回答的插图，/exit 或 Ctrl-D 退出，Ctrl-C 停止回答。/upload 后面写文件路径。"
+terminal_welcome:
+  en: "Ask a question. /help lists the commands, Ctrl-C stops an answer and Ctrl-D leaves."
+  zh: "请提问。/help 查看命令，Ctrl-C 停止回答，Ctrl-D 退出。"
+terminal_manual:
+  en: "There are no settings here, so this searches the ragbots manual. Run `ragbots init` to connect your RAGFlow."
+  zh: "当前目录没有配置文件，因此搜索的是 ragbots 使用手册。运行 `ragbots init` 可连接你的 RAGFlow。"
+terminal_leave: {en: "Press Ctrl-D or type /exit to leave.", zh: "按 Ctrl-D 或输入 /exit 退出。"}
+terminal_figures:
+  en: "Figures in the sources: {count}. Save them with {how}."
+  zh: "来源中有 {count} 张插图，可用 {how} 保存。"
+terminal_no_figures: {en: "The last answer has no figures.", zh: "上一条回答没有插图。"}
+terminal_saved: {en: "Saved {path}", zh: "已保存 {path}"}
+terminal_reply: {en: "Reply with: {command}", zh: "回复方式：{command}"}
+terminal_upload_path:
+  en: "Write /upload and the path of a file."
+  zh: "请输入 /upload 加文件路径。"
+terminal_no_file: {en: "There is no file at {path}.", zh: "找不到文件 {path}。"}
+terminal_not_asked:
+  en: "The question was not asked. The cause is on standard error."
+  zh: "问题没有发出，原因见标准错误输出。"
