@@ -32,6 +32,8 @@ class Filling:
     person: str
     question: str
     """The question that the agent will get once its Begin inputs are known."""
+    tips: str
+    """What the agent said before it paused, as Markdown."""
     values: dict[str, Value] = field(default_factory=dict)
     filled_by: str = ""
     """The message that gave the last value, so that a second attempt at it does not fill the next field."""
@@ -59,8 +61,9 @@ class Filling:
             return None
         return replace(self, values={**self.values, wanted.key: value}, filled_by=message_id, asked_at=time.time())
 
-    def request(self, wanted: Field, words: Wording, lead: str = "") -> Answer:
-        """The message that asks for a field."""
+    def request(self, wanted: Field, words: Wording, again: bool) -> Answer:
+        """The message that asks for a field; `again` after a reply that did not fit."""
+        lead = words.say("form_invalid") if again else "" if self.values else self.tips
         options = choices(wanted, words)
         lines = [words.say("form_choice" if options else "form_field", label=wanted.label)]
         lines += [f"{number}. {escape(option)}" for number, option in enumerate(options, 1)]

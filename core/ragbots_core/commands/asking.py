@@ -48,13 +48,16 @@ class Asking:
     async def fill(self, exchange: Exchange) -> Events:
         words, filling = exchange.words, self._own_filling(exchange)
         if filling is None:
-            raise Refused(replace(words.notice("form_stale"), aside=True))
+            # An earlier attempt at this message may have completed the form and got the answer.
+            turn = await asyncio.to_thread(self._manager.store.turns.get, exchange.question.id)
+            yield _with_extras(turn.answer, exchange) if turn else words.aside("form_stale")
+            return
         if filling.person != exchange.question.person:
-            raise Refused(replace(words.notice("form_busy"), aside=True))
+            raise Refused(words.aside("form_busy"))
         if filling.next_field and exchange.question.id not in (filling.id, filling.filled_by):
             filled = filling.with_value(_reply(exchange, filling), exchange.question.id, words)
             if filled is None:
-                yield await self._request(exchange, filling, words.say("form_invalid"))
+                yield await self._request(exchange, filling, again=True)
                 return
             filling = filled
         if filling.next_field:
@@ -110,12 +113,12 @@ class Asking:
             await asyncio.to_thread(self._memos.drop, exchange.session_id, FORM)
         if answer.form:
             question = exchange.question
-            filling = Filling(question.id, answer.form, exchange.assistant.identity, question.person, text)
-            yield await self._request(exchange, filling, answer.text)
+            filling = Filling(question.id, answer.form, exchange.assistant.identity, question.person, text, answer.text)
+            yield await self._request(exchange, filling)
         else:
             yield _with_extras(answer, exchange)
 
-    async def _request(self, exchange: Exchange, filling: Filling, lead: str = "") -> Answer:
+    async def _request(self, exchange: Exchange, filling: Filling, again: bool = False) -> Answer:
         for wanted in filling.form.fields:
             if wanted.type == "file" and not wanted.optional:
                 await self._manager.reset(exchange.session_id)
@@ -123,8 +126,8 @@ class Asking:
         await self._remember(exchange, FORM, serial.dump(filling))
         if filling.next_field is None:
             # A form with nothing to fill in only waits for any reply.
-            return Answer(Outcome.NEEDS_INPUT, lead or exchange.words.say("form_cancel"), form=filling.form)
-        return filling.request(filling.next_field, exchange.words, lead)
+            return Answer(Outcome.NEEDS_INPUT, filling.tips or exchange.words.say("form_cancel"), form=filling.form)
+        return filling.request(filling.next_field, exchange.words, again)
 
     async def _remember(self, exchange: Exchange, name: str, value: str) -> None:
         await asyncio.to_thread(self._memos.save, exchange.session_id, name, exchange.question.person, value)
@@ -150,7 +153,7 @@ def _reply(exchange: Exchange, filling: Filling) -> str | None:
         for index, option in enumerate(choices(filling.next_field, exchange.words), 1):
             if number == str(index):
                 return option
-    raise Refused(replace(exchange.words.notice("form_stale"), aside=True))
+    raise Refused(exchange.words.aside("form_stale"))
 
 
 def _with_extras(answer: Answer, exchange: Exchange) -> Answer:

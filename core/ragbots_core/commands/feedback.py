@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from dataclasses import replace
 
 from ragbots_core.commands import Handler, reference_in
 from ragbots_core.commands.knowledge import turn_in_chat, visible_turns
@@ -31,7 +30,7 @@ class FeedbackCommands:
         turn_id, comment = reference_in(exchange.argument)
         turn = await self._turn(exchange, turn_id, comment)
         if turn is None or turn.answer.outcome not in (Outcome.ANSWERED, Outcome.NOT_FOUND):
-            return replace(exchange.words.notice("vote_stale"), aside=True)
+            return exchange.words.aside("vote_stale")
         helpful = exchange.command == "good"
         await asyncio.to_thread(
             self._store.votes.cast, turn.id, exchange.question.person, 1 if helpful else -1, comment
@@ -42,7 +41,7 @@ class FeedbackCommands:
                 await backend.rate(turn.conversation_id, turn.answer.remote_id, helpful, comment)
         except RagbotsError as error:
             log.warning("The vote on turn %s is stored, but RAGFlow did not take it: %s", turn.id, error)
-        return replace(exchange.words.notice("voted_good" if helpful or comment else "voted_bad"), aside=True)
+        return exchange.words.aside("voted_good" if helpful or comment else "voted_bad")
 
     async def _turn(self, exchange: Exchange, turn_id: str, comment: str) -> Turn | None:
         """The named turn; else the last one, unless this is the comment on a vote just cast since then."""

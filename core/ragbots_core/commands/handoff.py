@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ragbots_core.admission import Admission
 from ragbots_core.answers.plain import plain_text
@@ -115,7 +114,7 @@ class HandoffCommands:
         as_staff = await asyncio.to_thread(staff_handoff, self._store, exchange.question, handoff_id)
         handoff = as_staff or await asyncio.to_thread(self._store.handoffs.open_in, exchange.session_id)
         if handoff is None or not await asyncio.to_thread(self._store.handoffs.close, handoff):
-            return replace(exchange.words.notice("handoff_not_open"), aside=True)
+            return exchange.words.aside("handoff_not_open")
         if as_staff:
             await self._announce(handoff, asker="handoff_closed")
             return exchange.words.notice("handoff_closed_staff")
@@ -133,7 +132,7 @@ class HandoffCommands:
         turns = await visible_turns(self._store, exchange, _SHARED_TURNS)
         turn = await turn_in_chat(self._store, exchange, turn_id) if turn_id else turns[-1] if turns else None
         if turn_id and (turn is None or turn.session_id != exchange.session_id):
-            raise Refused(replace(exchange.words.notice("form_stale"), aside=True))
+            raise Refused(exchange.words.aside("form_stale"))
         if typed:
             return typed, "", turns
         if turn is None:

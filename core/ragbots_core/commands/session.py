@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from dataclasses import replace
 
 from ragbots_core.answers.markdown import escape
 from ragbots_core.commands import UNKNOWN, Handler, offered
@@ -52,7 +51,7 @@ class SessionCommands:
 
     async def stop(self, exchange: Exchange) -> Answer:
         """Stopping cancels the running turn from outside, so a `/stop` that gets here found none."""
-        return replace(exchange.words.notice("nothing_to_stop"), aside=True)
+        return exchange.words.aside("nothing_to_stop")
 
     async def new(self, exchange: Exchange) -> Answer:
         exchange.require(exchange.route)

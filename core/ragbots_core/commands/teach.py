@@ -37,10 +37,10 @@ class TeachCommands:
         handoff_id, typed = reference_in(exchange.argument)
         handoff = await asyncio.to_thread(staff_handoff, self._manager.store, asked, handoff_id)
         if handoff_id and handoff is None:
-            raise Refused(replace(words.notice("teach_stale"), aside=True))
+            raise Refused(words.aside("teach_stale"))
         route = route_for(self._manager.settings, handoff.asker) if handoff else exchange.route
         if not (route and route.teach and asked.sender.id in route.teach.users):
-            raise Refused(replace(words.refusal("not_allowed"), aside=True))
+            raise Refused(words.aside("not_allowed"))
         question, answer = (part.strip() for part in [*re.split(r"\n|[|｜]", typed, maxsplit=1), ""][:2])
         if handoff and not answer:
             question, answer = handoff.question, question or handoff.reply
@@ -65,7 +65,7 @@ class TeachCommands:
     async def confirm(self, exchange: Exchange) -> Answer:
         lesson = await self._lesson(exchange, "draft")
         if lesson.person != exchange.question.person or lesson.state == "undone":
-            raise Refused(replace(exchange.words.notice("teach_stale"), aside=True))
+            raise Refused(exchange.words.aside("teach_stale"))
         if lesson.state == "draft":
             server = self._manager.assistants.get(lesson.assistant).require_server()
             title = re.sub(r"\W+", " ", lesson.question)[:_TITLE_CHARACTERS].strip()
@@ -96,9 +96,9 @@ class TeachCommands:
         else:
             lesson = await asyncio.to_thread(self._lessons.latest, asked.person, asked.key.chat, state)
         if lesson is None or (lesson.platform, lesson.chat) != (asked.key.platform, asked.key.chat):
-            raise Refused(replace(exchange.words.notice("teach_stale"), aside=True))
+            raise Refused(exchange.words.aside("teach_stale"))
         if not any(_permits(route, lesson, asked.sender.id) for route in self._manager.settings.routes):
-            raise Refused(replace(exchange.words.refusal("not_allowed"), aside=True))
+            raise Refused(exchange.words.aside("not_allowed"))
         return lesson
 
 

@@ -66,6 +66,9 @@ class AssistantSettings(Section):
 
     @model_validator(mode="after")
     def _keys_fit_the_kind(self) -> "AssistantSettings":
+        for key in self.model_fields_set & {"chat", "agent", "mcp", "folder"}:
+            if getattr(self, key) is None:
+                raise ValueError(f"{key} is empty. Fill it in.")
         named = [kind for kind in _NAMED_KINDS if getattr(self, kind)]
         if len(named) > 1:
             raise ValueError(f"has both {named[0]} and {named[1]}. Make each its own assistant.")

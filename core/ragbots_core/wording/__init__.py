@@ -61,6 +61,10 @@ class Wording:
     def notice(self, key: str, **values: Any) -> Answer:
         return Answer(Outcome.NOTICE, self.say(key, **values), reason=key)
 
+    def aside(self, key: str) -> Answer:
+        """A notice that only the sender needs to see."""
+        return Answer(Outcome.NOTICE, self.say(key), reason=key, aside=True)
+
     def refusal(self, key: str, **values: Any) -> Answer:
         return Answer(Outcome.REFUSED, self.say(key, **values), reason=key)
 
