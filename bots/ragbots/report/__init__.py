@@ -1,0 +1,1 @@
+"""A report as terminal text, a page, a spreadsheet or JSON."""

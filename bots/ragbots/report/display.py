@@ -1,0 +1,72 @@
+"""The words and number formats that the terminal and the page share."""
+
+import re
+
+from ragbots_core.report import Figures, Gap, Latency, Report, Taught
+from ragbots_core.text import clean, shorten
+
+NOTHING = "–"
+COLUMNS = ("Questions", "People", "Answered", "Not found", "Outages", "Votes up", "Votes down", "Median", "95th")
+# Direction overrides would reorder the figures that stand beside a question.
+_DIRECTION = re.compile("[\u202a-\u202e\u2066-\u2069]")
+
+
+def line(text: str, limit: int = 300) -> str:
+    """Someone else's text as one line, with nothing in it that a terminal obeys."""
+    text = " ".join(text.split())
+    return shorten(text if text.isprintable() else _DIRECTION.sub("", clean(text)), limit)
+
+
+def count(number: int, one: str = "", many: str = "") -> str:
+    return f"{number:,} {one if number == 1 or not one else many or one + 's'}".rstrip()
+
+
+def percent(share: float | None) -> str:
+    return NOTHING if share is None else f"{share:.1%}"
+
+
+def seconds(latency: Latency | None, percentile: str = "p50") -> str:
+    return NOTHING if latency is None else f"{getattr(latency, percentile):.1f} s"
+
+
+def helpful(figures: Figures) -> float | None:
+    votes = figures.votes_up + figures.votes_down
+    return figures.votes_up / votes if votes else None
+
+
+def cells(figures: Figures) -> list[str]:
+    """One row under `COLUMNS`."""
+    return [
+        count(figures.questions),
+        count(figures.people),
+        percent(figures.share_answered),
+        *map(count, (figures.not_found, figures.outages, figures.votes_up, figures.votes_down)),
+        seconds(figures.total_seconds),
+        seconds(figures.total_seconds, "p95"),
+    ]
+
+
+def scope(report: Report) -> str:
+    chosen = report.selection
+    ends = [f"{word} {day}" for word, day in (("from", chosen.since), ("to", chosen.until)) if day]
+    parts = (
+        " ".join(ends).capitalize() or "All time",
+        ", ".join(chosen.platforms) or "all platforms",
+        ", ".join(chosen.assistants) or "all assistants",
+    )
+    return line(" · ".join(parts))
+
+
+def by_status(report: Report) -> tuple[list[Gap], list[Gap]]:
+    """The gaps that need work, and the closed ones."""
+    return [gap for gap in report.gaps if gap.status != "closed"], [g for g in report.gaps if g.status == "closed"]
+
+
+def taught(lesson: Taught) -> str:
+    teacher = f" by {line(lesson.teacher, 60)}" if lesson.teacher else ""
+    return f"Taught to {line(lesson.dataset, 60)} on {lesson.added}{teacher}"
+
+
+def some(names: tuple[str, ...], most: int = 10) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(line(name, 60) for name in names[:most]) + more

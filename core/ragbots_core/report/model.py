@@ -1,0 +1,100 @@
+"""A report and its parts. The field names are the keys of the JSON format. Days are local."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+Interval = Literal["day", "week", "month"]
+Status = Literal["open", "reopened", "closed"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which turns count. Both days are included, and whatever is left empty admits everything."""
+
+    since: date | None = None
+    until: date | None = None
+    platforms: tuple[str, ...] = ()
+    assistants: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Latency:
+    """Nearest-rank percentiles, in seconds."""
+
+    p50: float
+    p90: float
+    p95: float
+    p99: float
+
+
+@dataclass(frozen=True)
+class Figures:
+    questions: int
+    people: int
+    answered: int
+    not_found: int
+    outages: int
+    stopped: int
+    needs_input: int
+    share_answered: float | None
+    """Of the answered and the not found: no other outcome says anything about the knowledge base."""
+    votes_up: int
+    votes_down: int
+    first_text_seconds: Latency | None
+    total_seconds: Latency | None
+
+
+@dataclass(frozen=True)
+class Comment:
+    text: str
+    voter: str | None
+
+
+@dataclass(frozen=True)
+class Taught:
+    question: str
+    dataset: str
+    added: date
+    teacher: str | None
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Near-duplicate questions that were not found or were voted down. People are None unless asked for."""
+
+    question: str
+    """The commonest wording."""
+    status: Status
+    people: int
+    asked: int
+    not_found: int
+    voted_down: int
+    first_asked: date
+    last_asked: date
+    platforms: tuple[str, ...]
+    assistants: tuple[str, ...]
+    variants: tuple[str, ...]
+    """The other wordings, commonest first."""
+    comments: tuple[Comment, ...]
+    """Newest turn first."""
+    lesson: Taught | None
+    askers: tuple[str, ...] | None
+    voters: tuple[str, ...] | None
+
+
+@dataclass(frozen=True)
+class Report:
+    selection: Selection
+    """As asked for, with an open end replaced by the first or last stored day."""
+    notes: tuple[str, ...]
+    totals: Figures
+    interval: Interval
+    periods: dict[date, Figures]
+    """By the first day that each covers."""
+    platforms: dict[str, Figures]
+    assistants: dict[str, Figures]
+    documents: dict[str, int]
+    """How many answers cited each, most first."""
+    gaps: list[Gap]
+    """Those that most people asked come first."""

@@ -1,0 +1,81 @@
+"""The report's SQL. It reads a page of turns at a time, and never the answers."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from ragbots_core.report.model import Selection
+from ragbots_core.store.database import Row
+
+PAGE_TURNS = 5000
+
+Span = tuple[float, float]
+"""From one moment up to, and not including, another."""
+
+
+class Readable(Protocol):
+    """The reading half of `Database`."""
+
+    def query(self, statement: str, parameters: Sequence[object] = ()) -> list[Row]: ...
+
+
+class Reader:
+    def __init__(self, database: Readable, selection: Selection) -> None:
+        self._database = database
+        self._where = "asked_at >= ? AND asked_at < ?"
+        self._names = (*selection.platforms, *selection.assistants)
+        for column, names in (("platform", selection.platforms), ("assistant", selection.assistants)):
+            if names:
+                self._where += f" AND {column} IN ({', '.join('?' * len(names))})"
+
+    def extent(self) -> list[float]:
+        """When the oldest and the newest turn were asked, whatever the selection. Empty without turns."""
+        row = self._database.query("SELECT (SELECT MIN(asked_at) FROM turns), (SELECT MAX(asked_at) FROM turns)")[0]
+        return [moment for moment in row if moment is not None]
+
+    def pages(self, start: float, end: float) -> Iterator[Span]:
+        """Cut a span into pages. Turns with the same time stay together, so none is skipped or read twice."""
+        while start < end:
+            rows = self._database.query(
+                "SELECT asked_at FROM turns WHERE asked_at > ? AND asked_at < ? ORDER BY asked_at LIMIT 1 OFFSET ?",
+                (start, end, PAGE_TURNS),
+            )
+            cut = rows[0][0] if rows else end
+            yield start, cut
+            start = cut
+
+    def turns(self, page: Span) -> list[Row]:
+        """Platform, assistant, outcome, person, both latencies in hundredths of a second, and cited documents."""
+        return self._select(
+            "SELECT platform, assistant, outcome, person, ROUND(first_text_seconds * 100),"
+            " ROUND(seconds * 100), cited_documents FROM turns WHERE {}",
+            page,
+        )
+
+    def not_found(self, page: Span) -> list[Row]:
+        """Id, question, time, asker, platform and assistant."""
+        return self._select(
+            "SELECT id, question, asked_at, person, platform, assistant FROM turns WHERE {} AND outcome = 'not_found'",
+            page,
+        )
+
+    def votes(self, page: Span) -> list[Row]:
+        """The columns of `not_found`, then the vote, its voter and its comment."""
+        return self._select(
+            "SELECT id, question, asked_at, turns.person, platform, assistant, value, votes.person, comment"
+            " FROM turns JOIN votes ON turn_id = id WHERE {} AND outcome IN ('answered', 'not_found')",
+            page,
+        )
+
+    def lessons(self) -> list[Row]:
+        """Time, question, dataset and teacher of each added lesson, and the question of the turn it came from."""
+        return self._database.query(
+            "SELECT changed_at, lessons.question, dataset, teacher, turns.question"
+            " FROM lessons LEFT JOIN turns ON turns.id = turn_id WHERE state = 'added'"
+        )
+
+    def names(self) -> list[Row]:
+        """Every pair of platform and assistant, whatever the selection."""
+        return self._database.query("SELECT DISTINCT platform, assistant FROM turns")
+
+    def _select(self, statement: str, page: Span) -> list[Row]:
+        return self._database.query(statement.format(self._where), (*page, *self._names))
