@@ -1,0 +1,59 @@
+"""`ragbots doctor`."""
+
+import asyncio
+import logging
+from pathlib import Path
+
+import click
+
+from ragbots.cli.config import PLATFORM_SECTIONS, config_option, read_settings, settings_path
+from ragbots.doctor.examination import examine
+from ragbots.doctor.platforms import check_wechat
+from ragbots.doctor.replay import replay
+from ragbots.doctor.report import Report
+from ragbots.doctor.saved_questions import read_questions
+from ragbots.findings import Finding
+from ragbots_core.errors import SettingsError
+from ragbots_core.settings import find_settings
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command("doctor")
+@config_option
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, on failure too.")
+@click.option("--agents", is_flag=True, help="Ask agents too. They may act: send mail, open tickets.")
+@click.option("--ask", metavar="TEXT", default="What is this knowledge base about?", help="The test question.")
+@click.option("--wechat", metavar="HOST_DIR", type=_PATH, help="Check the plugin in this ChatGPT-on-WeChat folder.")
+@click.option("--questions", metavar="FILE", type=_PATH, help="Only replay these questions (YAML, JSON or CSV).")
+def command(
+    config: Path | None, as_json: bool, agents: bool, ask: str, wechat: Path | None, questions: Path | None
+) -> None:
+    """Check the settings and everything that they name.
+
+    Exits with 1 if a check failed, and with 2 if the settings or the questions cannot be used.
+    """
+    if questions and wechat:
+        raise click.UsageError("--questions runs no other check. Run --wechat on its own.")
+    # Whatever would be logged is reported as a finding.
+    logging.basicConfig(handlers=[logging.NullHandler()])
+    try:
+        report = _replayed(config, questions, agents) if questions else _examined(config, ask, agents, wechat)
+        status = 0 if report.ok else 1
+    except SettingsError as error:
+        fix = "Put that right, then run doctor again. docs/setup.md describes the files."
+        report, status = Report([Finding("failed", "Settings", str(error), fix)]), 2
+    click.echo(report.as_json() if as_json else report.as_text())
+    raise SystemExit(status)
+
+
+def _examined(config: Path | None, question: str, agents: bool, wechat: Path | None) -> Report:
+    if wechat and not (config or find_settings(Path.cwd())):
+        return Report(check_wechat(wechat))
+    path = settings_path(config)
+    return asyncio.run(examine(path, read_settings(path), question, agents, wechat))
+
+
+def _replayed(config: Path | None, questions: Path, agents: bool) -> Report:
+    settings = read_settings(config, ignore=PLATFORM_SECTIONS)
+    return Report(asyncio.run(replay(settings, read_questions(questions), agents)))

@@ -1,0 +1,94 @@
+"""Who can reach which datasets, and routes that cannot work as written."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from ragbots.findings import Finding
+from ragbots.service import PLATFORMS
+from ragbots_core.routing import routes_on
+from ragbots_core.settings import Settings
+from ragbots_core.settings.routes import Route
+
+# Whom a route without chats or users admits.
+_EVERYONE = {
+    "wechat": "anyone whom the WeChat host lets through",
+    "slack": "the whole workspace, guests too",
+    "telegram": "anyone on Telegram",
+    "mcp": "every MCP client",
+    "terminal": "whoever can read the settings",
+}
+_PUBLIC_PLATFORMS = ("wechat", "telegram")
+
+
+@dataclass(frozen=True)
+class Audience:
+    platform: str
+    who: str
+    assistants: Sequence[str]
+    datasets: Sequence[str]
+    complete: bool
+    """False when an assistant may reach datasets that could not be listed."""
+    public: bool
+    implied: bool
+    """The settings do not spell this route out."""
+
+    @property
+    def reach(self) -> str:
+        return ", ".join([*self.datasets, *(() if self.complete else ("(unknown)",))]) or "(none)"
+
+
+def audiences(settings: Settings, datasets: Mapping[str, Sequence[str]]) -> list[Audience]:
+    """One for each route, in the order of matching. `datasets` holds what each assistant reaches."""
+    found = []
+    for platform in get_args(Route.model_fields["platform"].annotation):
+        implied = all(route.platform != platform for route in settings.routes)
+        if implied and platform in PLATFORMS and not getattr(settings, platform):
+            continue
+        for route in routes_on(settings, platform):
+            reached = dict.fromkeys(dataset for name in route.assistant for dataset in datasets.get(name, ()))
+            complete = all(name in datasets for name in route.assistant)
+            public = platform in _PUBLIC_PLATFORMS and _is_open(route)
+            found.append(Audience(platform, _who(route), route.assistant, list(reached), complete, public, implied))
+    return found
+
+
+def check_routes(settings: Settings, table: Sequence[Audience]) -> Iterator[Finding]:
+    for audience in table:
+        if audience.public:
+            once = ", once the plugin is installed," * audience.implied
+            yield Finding(
+                "warning",
+                f"Route on {audience.platform}",
+                f"Open to the public: {audience.who}{once} can reach {audience.reach}.",
+                "Unless that is meant, write routes that list chats or users.",
+            )
+    for platform in PLATFORMS:
+        if getattr(settings, platform) and not routes_on(settings, platform):
+            fix = f'Add a route with "platform": "{platform}". The refusal shows the chat id to list.'
+            yield Finding("warning", f"Route on {platform}", "There is none, so everyone is refused.", fix)
+    for index, route in enumerate(settings.routes):
+        subject = f"routes[{index}]"
+        if route.platform in PLATFORMS and not getattr(settings, route.platform):
+            fix = f"Add the {route.platform} section, or remove the route."
+            yield Finding("warning", subject, f"It is for {route.platform}, which is not configured.", fix)
+        if (staff := route.handoff and route.handoff.platform) and not getattr(settings, staff):
+            fix = f"Add the {staff} section, or give handoff a webhook or a contact instead."
+            yield Finding("warning", subject, f"/human hands off to {staff}, which is not configured.", fix)
+        # An open route does not admit Slack Connect channels, so there a later route by chat still matters.
+        if not (route.platform == "slack" and route.chats) and any(
+            earlier.platform == route.platform and _is_open(earlier) for earlier in settings.routes[:index]
+        ):
+            detail = "It never applies: an earlier route admits everyone, and the first match wins."
+            yield Finding("warning", subject, detail, "Move it above that route.")
+
+
+def _is_open(route: Route) -> bool:
+    return not (route.chats or route.users)
+
+
+def _who(route: Route) -> str:
+    chats, users = ", ".join(route.chats), ", ".join(route.users)
+    if chats:
+        return f"everyone in {chats}" + (f", when {users} asks" if users else "")
+    return f"{users}, in private" if users else _EVERYONE.get(route.platform, "everyone")

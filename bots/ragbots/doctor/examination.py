@@ -1,0 +1,32 @@
+"""Every check, in the order in which they are reported."""
+
+import asyncio
+from contextlib import aclosing
+from pathlib import Path
+
+from ragbots.doctor.audiences import audiences, check_routes
+from ragbots.doctor.knowledge import KnowledgeChecks
+from ragbots.doctor.local import check_secret_files, check_storage
+from ragbots.doctor.platforms import check_platform, check_wechat
+from ragbots.doctor.report import Report
+from ragbots.doctor.trials import Trials
+from ragbots.findings import Finding
+from ragbots.service import PLATFORMS
+from ragbots_core.settings import Settings
+
+
+async def examine(config: Path, settings: Settings, question: str, ask_agents: bool, wechat: Path | None) -> Report:
+    findings = [Finding("ok", "Settings", f"{config} is valid."), *check_secret_files(config)]
+    findings.append(await asyncio.to_thread(check_storage, settings))
+    async with aclosing(Trials(settings)) as trials:
+        knowledge = KnowledgeChecks(settings, trials, question, ask_agents)
+        findings += await knowledge.run()
+    # After the test questions, because importing an SDK would count against their times.
+    for found in await asyncio.gather(
+        *(check_platform(name, settings) for name in PLATFORMS if getattr(settings, name))
+    ):
+        findings += found
+    if wechat:
+        findings += await asyncio.to_thread(check_wechat, wechat)
+    table = audiences(settings, knowledge.datasets)
+    return Report([*findings, *check_routes(settings, table)], table)

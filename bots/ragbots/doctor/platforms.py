@@ -1,0 +1,27 @@
+"""Running a platform's own checks, whose SDK is imported only then."""
+
+from collections.abc import Awaitable
+from importlib import import_module
+from pathlib import Path
+
+from ragbots.doctor.failures import failure
+from ragbots.findings import Finding
+from ragbots_core.concurrency import Deadline
+from ragbots_core.settings import Settings
+
+_SECONDS = 60
+
+
+async def check_platform(name: str, settings: Settings) -> list[Finding]:
+    checking: Awaitable[list[Finding]] = import_module(f"ragbots.{name}.checks").check(settings)
+    try:
+        with Deadline(_SECONDS, f"The checks did not finish within {_SECONDS} s.").enforced():
+            return await checking
+    except Exception as error:
+        return [failure(name.capitalize(), error, f"Check the {name} section of the settings, and the network.")]
+
+
+def check_wechat(host: Path) -> list[Finding]:
+    from ragbots.wechat.checks import check
+
+    return check(host)

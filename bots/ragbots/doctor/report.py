@@ -1,0 +1,53 @@
+"""What doctor found, for a person or for a program."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+
+import click
+
+from ragbots.doctor.audiences import Audience
+from ragbots.findings import Finding
+from ragbots_core.text import clean, redact
+
+_COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: Sequence[Finding]
+    audiences: Sequence[Audience] = ()
+
+    @property
+    def ok(self) -> bool:
+        return all(finding.status != "failed" for finding in self.findings)
+
+    def as_json(self) -> str:
+        findings = [{name: redact(text) for name, text in asdict(finding).items()} for finding in self.findings]
+        return json.dumps({"ok": self.ok, "findings": findings, "routes": list(map(asdict, self.audiences))}, indent=2)
+
+    def as_text(self) -> str:
+        counts = Counter(finding.status for finding in self.findings)
+        summary = f"Passed: {counts['ok']}. Warnings: {counts['warning']}. Failed: {counts['failed']}."
+        return "\n".join((*map(finding_text, self.findings), *self._table(), "", summary))
+
+    def _table(self) -> Iterator[str]:
+        if self.audiences:
+            yield "\nWho can reach what (the first match on a platform wins):"
+        for audience in self.audiences:
+            marks = click.style(" [PUBLIC]", fg="red") * audience.public + " [implied]" * audience.implied
+            yield f"  {audience.platform:9}{_line(audience.who)}{marks}"
+            yield f"  {'':9}  assistants: {_line(', '.join(audience.assistants))}"
+            yield f"  {'':9}  datasets:   {_line(audience.reach)}"
+
+
+def finding_text(finding: Finding) -> str:
+    status = click.style(f"{finding.status:8}", fg=_COLOURS[finding.status])
+    fix = f"\n{'':8}Fix: {_line(finding.fix)}" if finding.fix else ""
+    return f"{status}{_line(finding.subject)}: {_line(finding.detail)}{fix}"
+
+
+def _line(text: str) -> str:
+    """Names come from servers, and must not drive the terminal or pose as another finding."""
+    return " ".join(clean(redact(text)).split())

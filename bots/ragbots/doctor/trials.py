@@ -1,0 +1,57 @@
+"""Questions that leave no trace: not in the store that reports read, and not in RAGFlow."""
+
+import asyncio
+import secrets
+from dataclasses import dataclass
+
+from ragbots.doctor.failures import looked_up
+from ragbots_core.assistants import Assistant
+from ragbots_core.backends import Asker
+from ragbots_core.conversations import ConversationManager
+from ragbots_core.errors import RagbotsError
+from ragbots_core.events import Answer
+from ragbots_core.settings import Settings
+from ragbots_core.store import Store
+from ragbots_core.transport.httpx_transport import HttpxTransport
+
+_AT_ONCE = 4
+_ASKER = Asker("doctor", "doctor", "doctor", "ragbots doctor")
+
+
+@dataclass(frozen=True)
+class Trial:
+    answer: Answer
+    first_text_seconds: float | None = None
+    seconds: float = 0
+    session_remains: bool = False
+
+
+class Trials:
+    """Asks exactly as the bots do, each question in a conversation of its own."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._manager = ConversationManager(settings, Store.open(":memory:"), HttpxTransport(settings.ragflow))
+        self._slots = asyncio.Semaphore(min(_AT_ONCE, settings.limits.concurrent_answers))
+        self.assistants = self._manager.assistants
+
+    async def ask(self, assistant: Assistant, question: str) -> Trial:
+        trial_id = secrets.token_hex(8)
+        async with self._slots:
+            try:
+                answer = await self._manager.answer(
+                    trial_id, question, assistant=assistant.name, asker=_ASKER, turn_id=trial_id
+                )
+            finally:
+                turn = self._manager.store.turns.get(trial_id)
+                remains = bool(turn and turn.conversation_id and not await _deleted(assistant, turn.conversation_id))
+        return Trial(answer, turn.first_text_seconds, turn.seconds, remains) if turn else Trial(answer)
+
+    async def aclose(self) -> None:
+        await self._manager.aclose()
+
+
+async def _deleted(assistant: Assistant, conversation_id: str) -> bool:
+    try:
+        return await looked_up(assistant.backend.delete(conversation_id))
+    except RagbotsError:
+        return False

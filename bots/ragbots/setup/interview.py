@@ -1,0 +1,229 @@
+"""The steps of `ragbots init`. Each value is tried against its server before the next is asked for."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from ragbots.doctor.failures import looked_up
+from ragbots.doctor.platforms import check_platform
+from ragbots.doctor.report import finding_text
+from ragbots.setup.dialogue import Dialogue
+from ragbots_core.backends.server import Server
+from ragbots_core.errors import KeyRefused, RagbotsError, SettingsError
+from ragbots_core.ragflow.catalog import Agent, Named
+from ragbots_core.ragflow.client import RagflowClient
+from ragbots_core.settings import Settings, parse_settings
+from ragbots_core.text import excerpt
+from ragbots_core.transport.httpx_transport import HttpxTransport
+
+T = TypeVar("T")
+_KEY = "RAGFLOW_API_KEY"
+# Stands in while only the address is being tried.
+_NO_KEY = "ragbots-init-probe"
+# For each platform, its tokens' keys in the settings and how to ask for them.
+_TOKENS = {
+    "slack": {"bot_token": "Slack bot token, xoxb-...", "app_token": "Slack app-level token, xapp-..."},
+    "telegram": {"token": "Telegram bot token"},
+}
+_HINTS = {
+    "slack": "No Slack app yet? `ragbots slack manifest` prints one to paste at api.slack.com/apps.",
+    "telegram": "No Telegram bot yet? Send /newbot to @BotFather.",
+}
+
+
+@dataclass(frozen=True)
+class Given:
+    """What the flags say."""
+
+    url: str | None
+    network: Mapping[str, str]
+    """`ragflow.ca_file` and `ragflow.proxy`."""
+    chats: Sequence[str]
+    agents: Sequence[str]
+    secrets: Mapping[str, str]
+    """By the name of their variable, from the flags or else the environment."""
+    platforms: Mapping[str, bool | None]
+    base_urls: Mapping[str, str | None]
+    telegram_chats: Sequence[str]
+
+
+class Interview:
+    def __init__(self, given: Given, dialogue: Dialogue, folder: Path) -> None:
+        self._given = given
+        self._dialogue = dialogue
+        self._folder = folder
+        self.data: dict[str, Any] = {}
+        """The settings so far, with `${NAME}` for each secret."""
+        self.secrets: dict[str, str] = {}
+
+    def run(self) -> None:
+        given, obtain = self._given, self._dialogue.obtain
+        obtain("RAGFlow's address", "--url", given.url, self._try_address, default="http://127.0.0.1:9380")
+        obtain("RAGFlow API key", f"--api-key or {_KEY}", given.secrets.get(_KEY), self._try_key, secret=True)
+        self.data["assistants"] = _assistants(self._choose_assistants())
+        audiences: list[dict[str, Any]] = []
+        if self._wanted("slack", "Slack"):
+            self._connect("slack")
+            audiences.append({"platform": "slack"})
+        if self._wanted("telegram", "Telegram"):
+            self._connect("telegram")
+            if chats := self._telegram_chats():
+                audiences.append({"platform": "telegram", "chats": chats})
+        if self._wanted("wechat", "WeChat, for everyone whom the ChatGPT-on-WeChat host lets through"):
+            audiences.append({"platform": "wechat"})
+        if audiences:
+            self.data["routes"] = [{**audience, "assistant": list(self.data["assistants"])} for audience in audiences]
+        self._settings()
+
+    def _settings(self) -> Settings:
+        return parse_settings(self.data, folder=self._folder, environ=self.secrets)
+
+    def _on_server(self, lookup: Callable[[Server], Awaitable[T]]) -> T:
+        ragflow, limits = (settings := self._settings()).ragflow, settings.limits
+        assert ragflow.url and ragflow.api_key
+        url, key = ragflow.url, ragflow.api_key.get_secret_value()
+
+        async def look() -> T:
+            async with aclosing(HttpxTransport(ragflow)) as transport:
+                return await looked_up(lookup(Server(RagflowClient(url, key, transport, limits))))
+
+        return asyncio.run(look())
+
+    def _try_address(self, url: str) -> None:
+        section = self.data["ragflow"] = {"url": url, "api_key": self._variable(_KEY, _NO_KEY), **self._given.network}
+        if "@" in section.get("proxy", ""):
+            section["proxy"] = self._variable("RAGFLOW_PROXY", section["proxy"])
+        section["url"] = self._settings().ragflow.url
+        if self._dialogue.attended:
+            # Refusing a key is how a RAGFlow shows that it is one.
+            with suppress(KeyRefused):
+                self._on_server(lambda server: server.catalog.chats.get())
+
+    def _try_key(self, key: str) -> None:
+        self._variable(_KEY, key)
+
+        async def version(server: Server) -> str:
+            await server.catalog.chats.get()
+            return (await server.client.dialect.get()).label
+
+        click.echo(f"RAGFlow {self._on_server(version)} accepts the key.")
+
+    def _variable(self, name: str, value: str) -> str:
+        self.secrets[name] = value.strip()
+        return f"${{{name}}}"
+
+    def _choose_assistants(self) -> list[tuple[Named, bool]]:
+        """Each choice, and whether its name is enough to find it."""
+
+        async def listed(server: Server) -> tuple[list[Named], list[Named]]:
+            catalog = server.catalog
+            named = [await catalog.chat(name) for name in self._given.chats]
+            agents = [await catalog.agent(name) for name in self._given.agents]
+            return [*await catalog.chats.get(), *await catalog.agents.get()], [*named, *agents]
+
+        offered, chosen = self._on_server(listed)
+        if not offered:
+            raise RagbotsError(
+                "This key reaches no assistant. Create a chat assistant in RAGFlow, then run init again."
+            )
+        chosen = chosen or self._pick(offered)
+        names = [(type(item), item.name) for item in offered]
+        return [
+            (
+                item,
+                names.count((type(item), item.name)) == 1 and "${" not in item.name and item.name == item.name.strip(),
+            )
+            for item in {item.id: item for item in chosen}.values()
+        ]
+
+    def _pick(self, offered: Sequence[Named]) -> list[Named]:
+        chats = [item for item in offered if not isinstance(item, Agent)]
+        if len(chats) == 1 and not self._dialogue.attended:
+            return chats
+        click.echo("This key reaches:")
+        for number, item in enumerate(offered, 1):
+            click.echo(f"{number:4}. {excerpt(item.name, 80)} ({_kind(item)})")
+
+        def picked(text: str) -> list[Named]:
+            if named := [item for item in offered if item.name.casefold() == text.strip().casefold()]:
+                return named[:1]
+            by_number = {str(number): item for number, item in enumerate(offered, 1)}
+            if not (numbers := _items(text)) or set(numbers) - set(by_number):
+                raise SettingsError(f"Give one or more numbers from 1 to {len(offered)}, such as 1,2.")
+            return [by_number[number] for number in numbers]
+
+        question = "Which should answer? Several may; the first is the default"
+        return self._dialogue.obtain(question, "--chat NAME or --agent NAME", None, picked, default="1")
+
+    def _wanted(self, platform: str, label: str) -> bool:
+        if (wanted := self._given.platforms[platform]) is not None:
+            return wanted
+        has_token = any(variable_for(platform, key) in self._given.secrets for key in _TOKENS.get(platform, ()))
+        return has_token or self._dialogue.confirm(f"Serve {label}?")
+
+    def _connect(self, platform: str) -> None:
+        base_url = self._given.base_urls[platform]
+        self.data[platform] = {"base_url": base_url} if base_url else {}
+        if self._dialogue.attended:
+            click.echo(_HINTS[platform])
+        keys, shown = list(_TOKENS[platform]), set[str]()
+        for index, key in enumerate(keys):
+            name = variable_for(platform, key)
+            flag = f"--{name.lower().replace('_', '-')} or {name}"
+            check = partial(self._try_token, platform, key, keys[index + 1 :], shown)
+            self._dialogue.obtain(_TOKENS[platform][key], flag, self._given.secrets.get(name), check, secret=True)
+
+    def _try_token(self, platform: str, key: str, later: Sequence[str], shown: set[str], token: str) -> None:
+        self.data[platform][key] = self._variable(variable_for(platform, key), token)
+        findings = [
+            finding
+            for finding in asyncio.run(check_platform(platform, self._settings()))
+            # Neither what is about a token still to come, nor what was settled with the one before.
+            if not any(other in finding.detail + finding.fix for other in later) and finding_text(finding) not in shown
+        ]
+        for finding in findings:
+            click.echo(finding_text(finding))
+        failed = any(finding.status == "failed" for finding in findings)
+        if failed and not self._dialogue.confirm("Keep this token anyway, and put that right later?"):
+            raise RagbotsError(f"{platform}.{key} did not pass its checks, and was not saved.")
+        shown.update(map(finding_text, findings))
+
+    def _telegram_chats(self) -> list[str]:
+        def ids(text: str) -> list[str]:
+            if not all(re.fullmatch(r"-?[0-9]+", chat) for chat in _items(text)):
+                raise SettingsError("A Telegram chat id is a number, such as 123456789 or -1001234567890.")
+            return _items(text)
+
+        given = ",".join(self._given.telegram_chats) or (None if self._dialogue.attended else "")
+        question = "Ids of the Telegram chats to serve (blank for now: the bot tells each chat its id)"
+        return self._dialogue.obtain(question, "--telegram-chat", given, ids, default="")
+
+
+def variable_for(section: str, key: str) -> str:
+    return f"{section}_{key}".upper()
+
+
+def _items(text: str) -> list[str]:
+    return re.findall(r"[^\s,，、;]+", text)
+
+
+def _kind(item: Named) -> str:
+    return "agent" if isinstance(item, Agent) else "chat"
+
+
+def _assistants(chosen: Sequence[tuple[Named, bool]]) -> dict[str, dict[str, str]]:
+    """Under short names, which people type after /use."""
+    assistants: dict[str, dict[str, str]] = {}
+    for item, by_name in chosen:
+        name = "-".join(re.findall(r"\w+", item.name.casefold()))[:16].strip("-") or _kind(item)
+        while name in assistants:
+            name += f"-{len(assistants) + 1}"
+        assistants[name] = {_kind(item): item.name if by_name else item.id}
+    return assistants

@@ -1,0 +1,33 @@
+# ragbots beside a RAGFlow that runs from its own Compose file. See docs/operations.md.
+name: ragbots
+
+services:
+  ragbots:
+    build: ..
+    image: ragbots
+    pull_policy: build
+    restart: unless-stopped
+    init: true
+    # The owner of ./data.
+    user: "${RAGBOTS_UID:-1000}:${RAGBOTS_GID:-1000}"
+    volumes:
+      - type: bind
+        source: ./data
+        target: /data
+        bind:
+          create_host_path: false
+    networks: [ragflow]
+    # Longer than limits.drain_seconds.
+    stop_grace_period: 40s
+    read_only: true
+    tmpfs: [/tmp]
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    logging:
+      driver: local
+
+networks:
+  ragflow:
+    # RAGFlow calls its network "ragflow", and Compose prefixes the name of its folder, "docker".
+    name: ${RAGFLOW_NETWORK:-docker_ragflow}
+    external: true
