@@ -17,12 +17,12 @@ from ragbots.worker import Worker
 from ragbots_core.errors import RagbotsError, SettingsError, StorageError, describe, log_incident
 from ragbots_core.responder import Responder
 from ragbots_core.settings import Settings
+from ragbots_core.settings.routes import BOT_PLATFORMS
 from ragbots_core.transport.httpx_transport import HttpxTransport
 
 log = logging.getLogger(__name__)
 
-# Each is a section of the settings, and a package whose `adapter.create(intake)` gives its Platform.
-PLATFORMS = ("slack", "telegram")
+PLATFORMS = BOT_PLATFORMS
 _TEND_SECONDS = 5
 _LONGEST_RECONNECT_SECONDS = 30
 _BAD_TOKEN_SECONDS = 300

@@ -12,9 +12,10 @@ from ragbots.cli import CONFIG_HELP
 from ragbots_core.errors import SettingsError
 from ragbots_core.settings import Settings, find_settings, load_settings
 from ragbots_core.settings.files import MAX_BYTES, decode
+from ragbots_core.settings.routes import BOT_PLATFORMS
 
 # Commands that serve no platform ignore these, so that their tokens need not be set.
-PLATFORM_SECTIONS = ("slack", "telegram", "mcp")
+PLATFORM_SECTIONS = (*BOT_PLATFORMS, "mcp")
 
 
 def _chosen_file(ctx: click.Context, _: click.Parameter, value: str | None) -> Path | None:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Collection
 
 from ragbots_core.events import Answer, Events
 from ragbots_core.exchange import Exchange
-from ragbots_core.settings.routes import Route
+from ragbots_core.settings.routes import BOT_PLATFORMS, Route
 
 Handler = Callable[[Exchange], Awaitable[Answer] | Events]
 
@@ -55,7 +55,7 @@ def offered(route: Route, user_id: str | None = None) -> list[str]:
         "bad": True,
         "human": route.handoff,
         "teach": teach,
-        "stop": route.platform in ("slack", "telegram"),
+        "stop": route.platform in BOT_PLATFORMS,
         "id": True,
         "forget": True,
         "help": True,

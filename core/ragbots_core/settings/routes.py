@@ -1,14 +1,25 @@
 """Who may ask what. Routes are the allow list."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, GetPydanticSchema, model_validator
+from pydantic_core import core_schema
 
 from ragbots_core.settings.values import Duration, Name, Names, SecretUrl, Section
 
 
-def _lower(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
+# The platforms that `ragbots run` serves. Each has a section of the settings and an adapter of the same name.
+BOT_PLATFORMS = ("slack", "telegram")
+
+
+def _one_of(*names: str) -> GetPydanticSchema:
+    def schema(*_: object) -> core_schema.CoreSchema:
+        return core_schema.no_info_before_validator_function(
+            lambda value: value.strip().lower() if isinstance(value, str) else value,
+            core_schema.literal_schema(list(names)),
+        )
+
+    return GetPydanticSchema(schema)
 
 
 class Grant(Section):
@@ -21,7 +32,7 @@ class Grant(Section):
 class HandoffSettings(Section):
     """Where `/human` goes: a staff chat with replies relayed, or a webhook and a contact."""
 
-    platform: Annotated[Literal["slack", "telegram"] | None, BeforeValidator(_lower)] = None
+    platform: Annotated[str, _one_of(*BOT_PLATFORMS)] | None = None
     chat: Name | None = None
     webhook: SecretUrl | None = None
     contact: str = ""
@@ -39,7 +50,7 @@ class HandoffSettings(Section):
 class Route(Section):
     """An audience, the assistants that it may ask (the first is the default), and what else it may do."""
 
-    platform: Annotated[Literal["wechat", "slack", "telegram", "mcp", "terminal"], BeforeValidator(_lower)]
+    platform: Annotated[str, _one_of("wechat", *BOT_PLATFORMS, "mcp", "terminal")]
     chats: Names = ()
     users: Names = ()
     assistant: Names = ()
@@ -56,7 +67,7 @@ class Route(Section):
     def _options_fit(self) -> "Route":
         if self.listen and not self.chats:
             raise ValueError("listen needs chats: name the help channels.")
-        if self.handoff and self.handoff.chat and self.platform not in ("slack", "telegram"):
+        if self.handoff and self.handoff.chat and self.platform not in BOT_PLATFORMS:
             raise ValueError(
                 f"staff replies cannot be relayed to {self.platform}. Give handoff a webhook or a contact."
             )
