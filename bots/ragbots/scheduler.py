@@ -5,6 +5,7 @@ import logging
 import sqlite3
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
 from typing import Protocol
 
 from ragbots.inbox import Inbox, Job
@@ -45,7 +46,7 @@ class LocalScheduler:
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def start(self, handle: Handle) -> None:
-        self._claim = _claim(self._path)
+        self._claim = claim(self._path)
         self._handle = handle
         if left := await asyncio.to_thread(self._inbox.jobs):
             log.info("Continuing with %d questions from before the restart.", len(left))
@@ -86,15 +87,16 @@ class LocalScheduler:
         del self._lanes[lane]
 
 
-def _claim(path: str) -> sqlite3.Connection:
+def claim(path: str) -> sqlite3.Connection:
     """Keep a second `ragbots run` off this store. SQLite's lock works on every system, and dies with us."""
-    claim = sqlite3.connect(path if path == ":memory:" else f"{path}.lock", timeout=2, isolation_level=None)
+    lock_path = path if path == ":memory:" else f"{Path(path).resolve()}.lock"
+    lock = sqlite3.connect(lock_path, timeout=1, isolation_level=None)
     try:
-        claim.execute("PRAGMA journal_mode = OFF")
-        claim.execute("BEGIN EXCLUSIVE")
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN EXCLUSIVE")
     except sqlite3.Error:
-        claim.close()
+        lock.close()
         raise StorageError(
             f"Another `ragbots run` is using {path}. Stop it, or use PostgreSQL to run several."
         ) from None
-    return claim
+    return lock
