@@ -21,3 +21,24 @@ terminal_no_file: {en: "There is no file at {path}.", zh: "找不到文件 {path
 terminal_not_asked:
   en: "The question was not asked. The cause is on standard error."
   zh: "问题没有发出，原因见标准错误输出。"
+
+mcp_no_route:
+  en: "No route gives the client {client} an assistant. Please tell your administrator."
+  zh: "没有路由为客户端 {client} 分配助手，请联系管理员。"
+mcp_assistant:
+  en: "There is no such assistant. Choose from: {names}."
+  zh: "没有这个助手。可选：{names}。"
+mcp_blank: {en: "Give a question.", zh: "请提供问题。"}
+mcp_no_datasets:
+  en: "Your assistants have no datasets that can be searched. Use ragflow_ask."
+  zh: "你的助手没有可检索的知识库，请使用 ragflow_ask。"
+mcp_dataset:
+  en: "dataset_ids holds an id that you cannot search. Leave it out, or choose from: {ids}."
+  zh: "dataset_ids 中有无法检索的 ID。请省略该参数，或从以下选择：{ids}。"
+mcp_document:
+  en: "document_ids holds an id that is not in the datasets searched."
+  zh: "document_ids 中有不属于所检索知识库的 ID。"
+mcp_form:
+  en: "Call ragflow_ask again in this conversation, with the value as the question."
+  zh: "请在同一对话中再次调用 ragflow_ask，并把要填的内容作为 question。"
+mcp_optional: {en: "Set skip to leave it blank.", zh: "将 skip 设为 true 可留空。"}

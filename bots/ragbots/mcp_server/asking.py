@@ -1,0 +1,96 @@
+"""`ragflow_ask`: an assistant's own cited answer."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from ragbots.mcp_server.caller import Caller
+from ragbots_core.events import Answer, Outcome, Progress
+from ragbots_core.exchange import Exchange, Refused
+from ragbots_core.wording import Wording
+
+_ANSWERS = (Outcome.ANSWERED, Outcome.NOT_FOUND, Outcome.NEEDS_INPUT)
+
+
+class SourceResult(BaseModel):
+    number: int
+    document: str
+    page: int | None
+    url: str | None
+    passages: list[str]
+
+
+class AskResult(BaseModel):
+    outcome: Literal["answered", "not_found", "needs_input"]
+    text: str = Field(description="Markdown, with [1] where a source is cited.")
+    sources: list[SourceResult]
+    cited: bool = Field(description="False when the sources were only consulted.")
+    assistant: str
+    conversation: str = Field(description="Pass this back to follow up.")
+
+
+async def ask(
+    caller: Caller,
+    text: str,
+    assistant: str | None,
+    conversation: str | None,
+    skip: bool,
+    report: Callable[[str], Awaitable[None]],
+) -> tuple[AskResult, str]:
+    """The result, and the same as Markdown for clients that read only text. Raises `Refused`."""
+    conversation = conversation or secrets.token_hex(8)
+    exchange = caller.exchange("ask", "skip" if skip else text, conversation)
+    assistant = await _assistant(caller, exchange, assistant)
+    question = caller.question("/skip", conversation) if skip else exchange.question
+    words = exchange.words
+    async with aclosing(caller.responder.respond(question, assistant=assistant)) as events:
+        async for event in events:
+            if isinstance(event, Answer):
+                answer = event
+            else:
+                await report((isinstance(event, Progress) and event.text) or words.plain("working"))
+    if answer.outcome not in _ANSWERS:
+        raise Refused(answer)
+    result = AskResult(
+        outcome=answer.outcome.value,
+        text=_form_text(answer, caller) if answer.form else answer.text,
+        sources=[
+            SourceResult(
+                number=s.number,
+                document=s.document,
+                page=s.page,
+                url=s.url or None,
+                passages=[passage.text for passage in s.passages],
+            )
+            for s in answer.sources
+        ],
+        cited=answer.cited and bool(answer.sources),
+        assistant=assistant,
+        conversation=conversation,
+    )
+    return result, "\n\n".join(filter(None, (result.text, answer.footer, f"conversation: {conversation}")))
+
+
+async def _assistant(caller: Caller, exchange: Exchange, wanted: str | None) -> str:
+    """The one named; else the one that this conversation last asked; else the route's first."""
+    allowed = exchange.route.assistant
+    if wanted:
+        if wanted not in allowed:
+            raise Refused(exchange.words.refusal("mcp_assistant", names=", ".join(allowed)))
+        return wanted
+    turns = await asyncio.to_thread(caller.responder.manager.store.turns.recent, exchange.session_id, 1)
+    return turns[0].assistant if turns and turns[0].assistant in allowed else allowed[0]
+
+
+def _form_text(answer: Answer, caller: Caller) -> str:
+    """A form's request names chat commands, which a tool call cannot send."""
+    text = answer.text
+    for language in ("en", "zh"):
+        words: Wording = caller.responder.manager.wording(language)
+        text = text.replace(words.say("form_optional"), words.say("mcp_optional"))
+        text = text.replace(words.say("form_cancel"), words.say("mcp_form"))
+    return text

@@ -1,0 +1,56 @@
+import pytest
+
+from ragbots.terminal import batch
+
+ROUTE = {"platform": "slack", "upload": {"dataset": "Handbook", "users": ["U1"]}}
+
+
+def uploaded(ragflow):
+    return {d.name: d for d in ragflow.documents.values() if d.content.startswith(b"new")}
+
+
+def test_a_folder_is_added_once_without_its_hidden_files_or_the_settings(configure, ragflow, run, folder):
+    configure(routes=[ROUTE], storage=".state/ragbots.db")
+    (folder / "sub").mkdir()
+    for index, name in enumerate(["a.md", "sub/差旅[red].txt", ".secret.txt", "~$lock.docx"]):
+        (folder / name).write_text(f"new {index}")
+    before = len(ragflow.documents)
+    result = run("upload", ".", "a.md")
+    assert result.exit_code == 0 and "差旅[red].txt" in result.stdout
+    assert result.stdout.endswith("Handbook: 2 added.\n") and "\x1b" not in result.stdout
+    assert {name: d.run for name, d in uploaded(ragflow).items()} == {"a.md": "DONE", "差旅[red].txt": "DONE"}
+    assert run("upload", ".").stdout.endswith("Handbook: 2 already there.\n")
+    assert len(ragflow.documents) == before + 2
+
+
+def test_bad_files_are_named_unread_and_the_rest_go_on(configure, ragflow, run, folder, monkeypatch):
+    configure(limits={"file_megabytes": 0.001})
+    files = {"tool.exe": "new", "big.txt": "new" * 1000, "empty.txt": "", "broken.pdf": "new 1", "good.txt": "new 2"}
+    for name, content in files.items():
+        (folder / name).write_text(content)
+    ragflow.parse_failures["broken.pdf"] = "No pages"
+    read, read_file = [], batch.read_file
+    monkeypatch.setattr(batch, "read_file", lambda path, limit: read.append(path.name) or read_file(path, limit))
+    result = run("upload", "--dataset", "Handbook", *files)
+    assert result.exit_code == 1 and sorted(read) == ["broken.pdf", "good.txt"]
+    for line in ("tool.exe: Its type", "big.txt: It is over 0.001 MB", "empty.txt: It is empty", "No pages"):
+        assert line in result.stdout
+    assert result.stdout.endswith("Handbook: 1 added, 3 not sent, 1 failed.\n")
+
+
+@pytest.mark.parametrize(
+    ("routes", "arguments", "cause"),
+    [
+        ([], ["a.txt"], "Give --dataset"),
+        ([ROUTE, {**ROUTE, "upload": {"dataset": "HR", "users": ["U1"]}}], ["a.txt"], "several: Handbook, HR"),
+        ([], ["--dataset", "Nope", "a.txt"], 'no dataset "Nope"'),
+        ([], ["--dataset", "Handbook", "--assistant", "x", "a.txt"], 'no assistant "x"'),
+        ([ROUTE], ["a.txt", "absent.txt"], "does not exist"),
+    ],
+)
+def test_an_unclear_target_uploads_nothing(configure, ragflow, run, folder, routes, arguments, cause):
+    configure(routes=routes)
+    (folder / "a.txt").write_text("new")
+    result = run("upload", *arguments)
+    assert result.exit_code == 2 and cause in result.stderr
+    assert not uploaded(ragflow)
