@@ -32,12 +32,13 @@ _AUTOMATIC = re.compile(
     r"|(?<![\w.-])[\w.-]*\.(?P<ending>[a-z]{2,})",
     re.I | re.A,
 )
+_MENTION_SIGN = re.compile(r"(?<!\w)@(?=\w{2})", re.A)
 _HARMLESS_ENDINGS = DOCUMENT_TYPES | {"com", "org", "net", "edu", "gov", "io", "cn", "uk"}
 
 
 @dataclass(frozen=True)
 class Part:
-    """One message. `text` alone is the plain fallback."""
+    """One message."""
 
     text: str
     entities: tuple[MessageEntity, ...] = ()
@@ -60,6 +61,11 @@ def render(markdown: str, commands: Collection[str] = ()) -> list[Part]:
     text, marks = _marked(_sendable(lay_out(markdown)))
     marks = _with_guards(text, marks, {command.lstrip("/") for command in commands})
     return list(_parts(text, marks))
+
+
+def unformatted(part: Part) -> Part:
+    """The plain fallback. With no entity to guard it, a mention gets a look-alike sign, which adds no length."""
+    return Part(_MENTION_SIGN.sub("＠", part.text))
 
 
 def _sendable(spans: list[Span]) -> list[Span]:
