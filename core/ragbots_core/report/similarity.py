@@ -17,19 +17,20 @@ _WORD = re.compile(rf"[{_HAN}]|\d+(?:\.\d+)+|[^\W_{_HAN}]+(?:\+\+|#)?")
 _LOOSE_HYPHEN = re.compile(r"(?<=\b[a-z])-(?=[a-z])|(?<=[a-z])-(?=[a-z]{2}\b(?!-))")
 _CONTRACTION = re.compile(r"['’](?:s|m|d|re|ve|ll)\b|['’]")
 
+# Each set of words is read as its key, so the first set is filler.
 _ENGLISH = {
     "": "a about again am an and any anybody anyone are as at be been by can could dear did do does exactly for from"
     " get got had has have hello help hey hi how i if im in is it its just kindly know many may me much must my need"
     " of on or our please pls plz question quick really s should so some someone tell thank thanks that the there"
     " this thx to us want was way we were what whats where wheres which will with wondering would you your",
-    "not": "arent cannot cant couldnt didnt doesnt dont hasnt havent isnt never no unable wasnt wont",
+    "cannot": "arent cant couldnt didnt doesnt dont hasnt havent isnt never no not unable wasnt wont",
 }
 _CHINESE = {
     "": "请问 請問 请教 请帮我 请帮忙 帮我 帮忙 请告诉我 告诉我 我想知道 想知道 我想问 想问 问一下 一下 麻烦 你好 您好"
     " 谢谢 謝謝 怎么样 怎么办 怎么 怎麼辦 怎麼 怎样 怎樣 如何 咋 什么 什麼 啥 哪里 哪裡 哪儿 哪些 哪个 哪 多少 几 幾"
     " 是否 能否 可不可以 能不能 是不是 有没有 有沒有 要不要 可以 应该 應該 需要 才能 我们 我們 你们"
     " 我 你 您 的 了 吗 嗎 呢 吧 啊 呀 是 有 在 要 该 能 想",
-    "not": "不能 不可以 不了 无法 無法 没法 没有 沒有 不 没 沒",
+    "cannot": "不能 不可以 不了 无法 無法 没法 没有 沒有 不 没 沒",
     "when": "什么时候 什麼時候 什么时间 啥时候 何时 几点 几号 哪天",
     "why": "为什么 為什麼 为何 为啥",
     "who": "谁 誰",
@@ -37,7 +38,7 @@ _CHINESE = {
 _MEANING = {word: meaning for table in (_ENGLISH, _CHINESE) for meaning in table for word in table[meaning].split()}
 _CHINESE_PHRASE = re.compile("|".join(sorted(" ".join(_CHINESE.values()).split(), key=len, reverse=True)))
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|(?<!e)ed)$")
-_DECISIVE = re.compile(r"^(?:not|without|when|why|who)$|[\d一二两三四五六七八九十]")
+_DECISIVE = re.compile(r"^(?:cannot|without|when|why|who)$|[\d一二两三四五六七八九十]")
 
 # In half words, which is about what a Chinese character is.
 _SHORTEST_BASE = 6
