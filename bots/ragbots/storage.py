@@ -1,9 +1,13 @@
 """Choosing the engine that `storage` names."""
 
+from collections.abc import Callable
+from importlib import import_module
 from typing import TYPE_CHECKING
 
+from ragbots_core.errors import SettingsError
 from ragbots_core.settings import Settings
 from ragbots_core.store import Store
+from ragbots_core.store.sqlite import SqliteDatabase
 
 if TYPE_CHECKING:
     from ragbots.inbox import Inbox
@@ -11,10 +15,35 @@ if TYPE_CHECKING:
 
 
 def open_store(settings: Settings) -> Store:
-    return Store.open(settings.storage)
+    if not settings.uses_postgres:
+        return Store.open(settings.storage)
+    require_postgres()
+    from ragbots.postgres.database import PostgresDatabase
+
+    return Store(PostgresDatabase(settings.storage))
 
 
-def open_scheduler(settings: Settings, store: Store, inbox: "Inbox") -> "Scheduler":
-    from ragbots.scheduler import LocalScheduler
+def open_scheduler(
+    settings: Settings, store: Store, inbox: "Inbox", capacity: Callable[[], int] | None = None
+) -> "Scheduler":
+    """`capacity` gives `limits.concurrent_answers`, for a caller whose settings can be reloaded."""
+    if isinstance(store.database, SqliteDatabase):
+        from ragbots.scheduler import LocalScheduler
 
-    return LocalScheduler(inbox, settings.storage)
+        return LocalScheduler(inbox, settings.storage)
+    from ragbots.postgres.database import PostgresDatabase
+    from ragbots.postgres.scheduler import ProcrastinateScheduler
+
+    assert isinstance(store.database, PostgresDatabase)
+    return ProcrastinateScheduler(store.database, capacity or (lambda: settings.limits.concurrent_answers))
+
+
+def require_postgres() -> None:
+    try:
+        for module in ("psycopg", "psycopg_pool", "procrastinate"):
+            import_module(module)
+    except ImportError:
+        raise SettingsError(
+            f"PostgreSQL storage needs the `postgres` extra, and {module} cannot be imported."
+            " Install ragbots again with it: in its folder, pip install '.[postgres]'."
+        ) from None

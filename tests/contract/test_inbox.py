@@ -1,0 +1,72 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from ragbots.delivery.reply import Receipt
+from ragbots.inbox import Inbox
+from ragbots_core.errors import Busy
+from tests.contract.records import ANSWER, BUSY, arrival, question
+
+
+@pytest.fixture
+def inbox(store):
+    return Inbox(store.database)
+
+
+def add(inbox, *questions, urgent=False):
+    return inbox.add([arrival(asked, urgent) for asked in questions], lambda job: None)
+
+
+def test_a_message_is_accepted_once_by_whichever_process_and_however_late(inbox, reopen):
+    inboxes = [inbox, Inbox(reopen().database)]
+    with ThreadPoolExecutor(8) as threads:
+        [job] = [job for jobs in threads.map(lambda each: add(each, question(1)), inboxes * 8) for job in jobs]
+    inbox.finish(job.id)
+    assert add(inbox, question(1)) == []
+    assert len(add(inbox, question(2), question(1, "bob"))) == 2
+
+
+def test_an_entry_keeps_its_progress_until_it_is_finished(inbox, reopen):
+    asked = question(1, text="'; DROP TABLE inbox; -- \x00 %s ? 年假")
+    jobs = add(inbox, asked, question(2))
+    assert (inbox.jobs(), inbox.backlog()[0]) == (jobs, 2)
+    assert [inbox.begin(asked.id).attempts for _ in range(2)] == [1, 2]
+    inbox.release(asked.id)
+    assert inbox.begin(asked.id).attempts == 2
+    inbox.save_answer(asked.id, ANSWER)
+    inbox.save_receipt(asked.id, Receipt(["m1", "m2"], final=1))
+    entry = Inbox(reopen().database).begin(asked.id)
+    assert (entry.question, entry.answer.text, entry.receipt) == (asked, ANSWER.text, Receipt(["m1", "m2"], final=1))
+    for job in jobs:
+        inbox.finish(job.id)
+    assert (inbox.begin(asked.id), inbox.backlog()) == (None, (0, 0))
+
+
+def test_the_backlog_is_as_old_as_its_oldest_question(inbox):
+    asked = question(1)
+    add(inbox, replace(asked, received_at=asked.received_at - 1000), question(2))
+    assert 1000 <= inbox.backlog()[1] < 1200
+
+
+def test_a_flood_gets_one_refusal_and_a_full_inbox_takes_nothing(inbox, monkeypatch):
+    monkeypatch.setattr("ragbots.inbox.MOST_PER_CONVERSATION", 2)
+    monkeypatch.setattr("ragbots.inbox.MOST_WAITING", 3)
+    jobs = add(inbox, *map(question, range(6)))
+    assert [job.lane.startswith("refused/") for job in jobs] == [False, False, True]
+    assert inbox.begin(jobs[2].id).answer == BUSY
+    with pytest.raises(Busy):
+        add(inbox, question(1, "bob"))
+    inbox.finish(jobs[0].id)
+    assert add(inbox, question(1, "bob"))
+
+
+def test_stop_marks_only_the_senders_earlier_question(inbox):
+    theirs, own, later = question(1, "bob", "C1"), question(2, "ann", "C1"), question(5, "ann", "C1")
+    stops = [question(number, "ann", "C1", text="/stop") for number in (3, 4)]
+    add(inbox, theirs, own)
+    add(inbox, *stops, urgent=True)
+    add(inbox, later)
+    assert [inbox.request_stop(stop) for stop in stops] == [own.id, None]
+    assert inbox.stopped() == [own.id]
+    assert inbox.begin(own.id).stopped
