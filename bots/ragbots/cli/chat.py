@@ -10,6 +10,7 @@ import click
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.output import create_output
+from prompt_toolkit.shortcuts import CompleteStyle
 
 from ragbots.cli.config import config_option
 from ragbots.terminal.conversation import Conversation, files_of, open_conversation
@@ -74,7 +75,7 @@ def _typed(conversation: Conversation, screen: Screen) -> Iterator[str]:
         [("bold ansigreen", "> ")],
         completer=WordCompleter(commands, sentence=True),
         complete_while_typing=False,
-        reserve_space_for_menu=0,
+        complete_style=CompleteStyle.READLINE_LIKE,
         output=create_output(always_prefer_tty=True),
     )
     while True:

@@ -37,7 +37,7 @@ def command(paths: tuple[Path, ...], dataset: str | None, assistant: str | None,
         with quiet_log():
             sys.exit(0 if asyncio.run(_upload(settings, files, dataset, assistant, screen)) else 1)
     except KeyboardInterrupt:
-        screen.note("Stopped. Run it again to continue: what was sent is not sent twice.")
+        screen.note("Stopped. Run it again to continue: files that arrived are skipped.")
         sys.exit(INTERRUPTED)
 
 

@@ -11,9 +11,13 @@ from pydantic import BaseModel, Field
 from ragbots.mcp_server.caller import Caller
 from ragbots_core.events import Answer, Outcome, Progress
 from ragbots_core.exchange import Exchange, Refused
-from ragbots_core.wording import Wording
 
-_ANSWERS = (Outcome.ANSWERED, Outcome.NOT_FOUND, Outcome.NEEDS_INPUT)
+Ending = Literal["answered", "not_found", "needs_input"]
+_ENDINGS: dict[Outcome, Ending] = {
+    Outcome.ANSWERED: "answered",
+    Outcome.NOT_FOUND: "not_found",
+    Outcome.NEEDS_INPUT: "needs_input",
+}
 
 
 class SourceResult(BaseModel):
@@ -25,7 +29,7 @@ class SourceResult(BaseModel):
 
 
 class AskResult(BaseModel):
-    outcome: Literal["answered", "not_found", "needs_input"]
+    outcome: Ending
     text: str = Field(description="Markdown, with [1] where a source is cited.")
     sources: list[SourceResult]
     cited: bool = Field(description="False when the sources were only consulted.")
@@ -53,10 +57,10 @@ async def ask(
                 answer = event
             else:
                 await report((isinstance(event, Progress) and event.text) or words.plain("working"))
-    if answer.outcome not in _ANSWERS:
+    if answer.outcome not in _ENDINGS:
         raise Refused(answer)
     result = AskResult(
-        outcome=answer.outcome.value,
+        outcome=_ENDINGS[answer.outcome],
         text=_form_text(answer, caller) if answer.form else answer.text,
         sources=[
             SourceResult(
@@ -90,7 +94,7 @@ def _form_text(answer: Answer, caller: Caller) -> str:
     """A form's request names chat commands, which a tool call cannot send."""
     text = answer.text
     for language in ("en", "zh"):
-        words: Wording = caller.responder.manager.wording(language)
+        words = caller.responder.manager.wording(language)
         text = text.replace(words.say("form_optional"), words.say("mcp_optional"))
         text = text.replace(words.say("form_cancel"), words.say("mcp_form"))
     return text
