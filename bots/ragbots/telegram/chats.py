@@ -47,7 +47,8 @@ class Chats:
         """Read from the store each time, since another replica may have seen the migration."""
         if not chat.removeprefix("-").isdigit() or int(chat) > _SUPERGROUP_IDS_BELOW:
             return Chat(chat, chat)
-        return Chat(chat, await asyncio.to_thread(self._marks.get, f"telegram/origin/{chat}") or chat)
+        origin = await asyncio.to_thread(self._marks.get, f"telegram/origin/{chat}")
+        return Chat(chat, origin or chat)
 
     def current(self, chat: str) -> str:
         """Where to send, as far as this process has learnt."""

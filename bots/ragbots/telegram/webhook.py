@@ -13,6 +13,7 @@ from ragbots.telegram.api import UPDATE_KINDS, Api, translated
 from ragbots.telegram.receiver import Receiver
 from ragbots_core.errors import RagbotsError, describe
 from ragbots_core.settings.telegram import TelegramWebhook
+from ragbots_core.text import excerpt
 
 log = logging.getLogger(__name__)
 
@@ -49,29 +50,28 @@ class Webhook:
                 raise PlatformError(f"Cannot listen on {host}:{port}: {error.strerror}. {fix}") from None
             with translated():
                 await self._api.set_webhook(self._settings.url, allowed_updates=UPDATE_KINDS, secret_token=self._secret)
-            self._report("")
+            problem = ""
             while True:
-                await asyncio.sleep(CHECK_SECONDS)
-                await self._check()
+                self._report(problem)
+                await asyncio.sleep(CHECK_SECONDS / 10 if problem else CHECK_SECONDS)
+                if (found := await self._problem()) and found != problem:
+                    log.error("telegram is not receiving. %s", found)
+                problem = found
         finally:
             await runner.cleanup()
 
-    async def _check(self) -> None:
+    async def _problem(self) -> str:
         try:
             with translated():
                 info = await self._api.get_webhook_info()
         except PlatformError as error:
-            self._report(describe(error))
-            return
+            return describe(error)
         if info.url != self._settings.url:
-            problem = "Another program has changed this bot's webhook. Stop that program, then restart this one."
-            log.error("telegram is not receiving. %s", problem)
-            self._report(problem)
-            return
-        self._report("")
+            return "Another program has changed this bot's webhook. Stop that program, then restart this one."
         if info.pending_update_count and info.last_error_message:
             # Only logged: a replica that is not ready gets no traffic, so the error could never clear.
-            log.warning("Telegram cannot deliver to the webhook: %s", info.last_error_message)
+            log.warning("Telegram cannot deliver to the webhook: %s", excerpt(info.last_error_message))
+        return ""
 
     async def _post(self, request: web.Request) -> web.Response:
         given = request.headers.get("X-Telegram-Bot-Api-Secret-Token", "")
