@@ -1,0 +1,5 @@
+"""RAGFlowChat: cited answers from RAGFlow in ChatGPT-on-WeChat. docs/wechat.md describes it."""
+
+# The host imports this folder as plugins.<folder>. Anywhere else there is nothing to register with.
+if __name__.startswith("plugins."):
+    from . import plugin  # noqa: F401

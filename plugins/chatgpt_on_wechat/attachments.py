@@ -1,0 +1,77 @@
+"""Files that people send for `/upload`.
+
+Some channels pass a file on as its own message. Others append `[文件: path]` to the next text, which anyone
+could also type, so such a path is believed only when the host must have written it.
+"""
+
+import asyncio
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ragbots_core.errors import RagbotsError, Unsupported
+from ragbots_core.events import Button
+from ragbots_core.questions import Address, Attachment, Question
+
+from .host import Message
+
+_REFERENCE = re.compile(r"^\[(文件|图片|视频): ([^\n]+)\]$", re.MULTILINE)
+_APPENDING_CHANNELS = ("weixin", "wecom_bot")
+
+
+def without_references(text: str) -> str:
+    """The host's local paths are no part of a question."""
+    return _REFERENCE.sub("", text).strip()
+
+
+def appended_file(message: Message, workspace: Path | None) -> Attachment | None:
+    references = [path for kind, path in _REFERENCE.findall(message.text) if kind != "视频"]
+    raw = getattr(message.context["msg"], "_rawmsg", None)
+    if not (references and workspace and raw) or message.channel_type not in _APPENDING_CHANNELS or _has_bracket(raw):
+        return None
+    path = Path(references[-1]).resolve()
+    return _attachment(path, path.name) if path.parent == (workspace / "tmp").resolve() else None
+
+
+def sent_file(message: Message) -> Attachment | None:
+    """Has the host download a file that arrived as its own message."""
+    sent = message.context["msg"]
+    sent.prepare()
+    path = Path(message.context.content)
+    if message.channel_type == "feishu":
+        # The host saves it under Feishu's key.
+        return _attachment(path, json.loads(sent._rawmsg["message"]["content"])["file_name"])
+    return _attachment(path, path.name)
+
+
+def _attachment(path: Path, name: str) -> Attachment | None:
+    return Attachment(name, path.stat().st_size, str(path)) if path.is_file() else None
+
+
+def _has_bracket(raw: Any) -> bool:
+    """Whether anything that the platform delivered could have become a reference."""
+    if isinstance(raw, dict | list):
+        return any(map(_has_bracket, raw.values() if isinstance(raw, dict) else raw))
+    return "[" in str(raw)
+
+
+class LocalCourier:
+    """Reads attachments from the host's disk."""
+
+    async def send(self, platform: str, address: Address, markdown: str, buttons: Sequence[Button] = ()) -> list[str]:
+        raise Unsupported("The plugin can only reply to a message.")
+
+    async def download(self, question: Question, limit: int) -> bytes:
+        if question.attachment is None:
+            raise RagbotsError("The message has no file.")
+        return await asyncio.to_thread(_read, question.attachment.ref, limit)
+
+
+def _read(path: str, limit: int) -> bytes:
+    with open(path, "rb") as file:
+        content = file.read(limit + 1)
+    if len(content) > limit:
+        raise RagbotsError(f"The file is over {limit} bytes (limits.file_megabytes).")
+    return content

@@ -1,0 +1,62 @@
+"""Keeps a responder in step with the settings files, so that a correction needs no restart."""
+
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from ragbots_core.errors import RagbotsError
+from ragbots_core.responder import Responder
+from ragbots_core.settings import Settings
+from ragbots_core.settings.wechat_host import HostLayout
+
+from .attachments import LocalCourier
+from .pool import Pool
+
+
+class LiveSettings:
+    def __init__(self, layout: HostLayout, pool: Pool) -> None:
+        self._layout = layout
+        self._pool = pool
+        self._responder: Responder | None = None
+        self._loaded: object = None
+        self._lock = threading.Lock()
+
+    def responder(self) -> Responder:
+        """Raises `RagbotsError` while the files are wrong: older routes might admit someone since removed."""
+        with self._lock:
+            state = [_state_of(path) for path in self._layout.settings_files()]
+            if self._responder is None or state != self._loaded:
+                self._responder = self._apply(self._layout.load())
+                self._loaded = state
+            return self._responder
+
+    def likely_prefix(self) -> str:
+        """The prefix while the settings are wrong, so that the host's own messages still reach it."""
+        with suppress(RagbotsError, OSError, LookupError, TypeError):
+            return str(self._layout.read()[1]["wechat"]["prefix"] or "").strip()
+        return self._responder.settings.wechat.prefix if self._responder else ""
+
+    def _apply(self, settings: Settings) -> Responder:
+        responder = self._responder
+        store = responder.manager.store if responder and responder.settings.storage == settings.storage else None
+        if responder and store and _network(responder.settings) == _network(settings):
+            responder.reload(settings)
+        else:
+            # The old one is not closed: answers under way still use it.
+            responder = Responder(settings, store, courier=LocalCourier())
+            with suppress(OSError):
+                self._layout.store_note.write_text(settings.storage, "utf-8")
+        self._pool.resize(settings.limits.concurrent_answers, settings.limits.queued_questions)
+        return responder
+
+
+def _network(settings: Settings) -> object:
+    return settings.ragflow.ca_file, settings.ragflow.proxy
+
+
+def _state_of(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino

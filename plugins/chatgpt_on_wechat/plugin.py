@@ -1,0 +1,84 @@
+"""The class that the host registers.
+
+Nothing may escape from it: the host disables a plugin for good when its constructor raises, and stays
+silent when a handler does. So core is imported late, and this file must parse on Python 3.7.
+"""
+
+from __future__ import annotations
+
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bridge.context import ContextType
+from bridge.reply import Reply, ReplyType
+from common.log import logger
+
+import plugins
+
+from . import bundle
+
+if TYPE_CHECKING:
+    from .desk import Desk
+
+_FOLDER = Path(__file__).absolute().parent
+# Core holds all other wording, and this is for when core is what failed.
+_APOLOGY = "抱歉，机器人暂时无法工作，请联系管理员。\nSorry, I am not working. Please tell your administrator."
+_loading = threading.Lock()
+
+
+class RAGFlowChat(plugins.Plugin):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self.handlers[plugins.Event.ON_HANDLE_CONTEXT] = self.on_handle_context
+        self._desk: Desk | None = None
+        try:
+            self._open_desk().refresh()
+        except Exception as error:
+            _report(error)
+
+    def on_handle_context(self, event: Any) -> None:
+        channel, context = event["channel"], event["context"]
+        # The host shares its initial reply among all messages, so that one is never touched.
+        reply = Reply()
+        try:
+            if context.type == ContextType.FILE and self._desk:
+                self._desk.receive_file(channel, context)
+            if context.type != ContextType.TEXT or not self._open_desk().receive(channel, context):
+                return
+        except Exception as error:
+            _report(error)
+            reply = Reply(ReplyType.TEXT, _APOLOGY)
+        event["reply"] = reply
+        event.action = plugins.EventAction.BREAK_PASS
+
+    def get_help_text(self, **_: Any) -> str:
+        return (
+            "根据知识库回答并注明来源，发送 /kb 查看命令。Cited answers from the knowledge base; send /kb for commands."
+        )
+
+    def _open_desk(self) -> Desk:
+        with _loading:
+            if self._desk is None:
+                bundle.load(_FOLDER / "bundled")
+                from ragbots_core.residents import resident
+
+                from .desk import Desk
+                from .host import host_layout
+
+                # #reloadp and #scanp build this class anew while answers are under way.
+                self._desk = resident("wechat", lambda: Desk(host_layout(_FOLDER)))
+            return self._desk
+
+
+def _report(error: Exception) -> None:
+    if isinstance(error, bundle.Unusable):
+        logger.error("[RAGFlowChat] %s", error)
+    else:
+        logger.exception("[RAGFlowChat] It cannot run. Run `ragbots wechat install HOST_DIR` and restart the host.")
+
+
+# Below Godcmd, Keyword and Banwords, so that their commands and filters come first.
+plugins.register(name="RAGFlowChat", desire_priority=50, desc="Cited answers from RAGFlow", author="ragbots")(
+    RAGFlowChat
+)
