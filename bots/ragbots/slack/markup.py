@@ -13,6 +13,9 @@ from ragbots_core.answers.splitting import split_markdown, utf16_length
 __all__ = ["MAX_LENGTH", "Part", "render", "sanitise", "stream_text"]
 
 MAX_LENGTH = 12_000
+MAX_PLAIN_LENGTH = 40_000
+"""Slack cuts a longer `text` short without an error."""
+_SMALLEST_LIMIT = 500
 
 # A stream waits for this many characters at most, so that an unmatched bracket cannot stall it.
 _LONGEST_WAIT = 600
@@ -35,8 +38,10 @@ class Part:
 
 def render(markdown: str, limit: int = MAX_LENGTH) -> list[Part]:
     """The messages for an answer, each `markdown` within `limit`; none if it is blank."""
-    parts = split_markdown(sanitise(markdown), limit, utf16_length)
-    return [Part(part, _plain(part)) for part in parts]
+    parts = [Part(part, _plain(part)) for part in split_markdown(sanitise(markdown), limit, utf16_length)]
+    if limit > _SMALLEST_LIMIT and any(len(part.plain) > MAX_PLAIN_LENGTH for part in parts):
+        return render(markdown, limit // 2)
+    return parts
 
 
 def _plain(sanitised: str) -> str:

@@ -1,0 +1,236 @@
+"""Slack's Web API and file hosts, with every failure turned into a `PlatformError`."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import aiohttp
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+from yarl import URL
+
+from ragbots.platform import BadToken, ChatClosed, MarkupRejected, MessageGone, PlatformError, Throttled, Unavailable
+from ragbots_core.errors import SettingsError, describe
+from ragbots_core.settings.slack import SlackSettings
+from ragbots_core.text import excerpt
+from ragbots_core.transport.network import proxy_for, tls_context
+
+Json = dict[str, Any]
+
+BOT_TOKEN_FIX = "Set slack.bot_token to the Bot User OAuth Token (xoxb-…) under OAuth & Permissions."
+APP_TOKEN_FIX = (
+    "Set slack.app_token to an app-level token (xapp-…) with the scope connections:write, from Basic Information."
+)
+SECRET_FIX = "Set slack.signing_secret to the Signing Secret under Basic Information."
+SCOPE_FIX = "Paste the output of `ragbots slack manifest` into the app's App Manifest page, then reinstall the app."
+
+# Below this level the SDKs log message text. What goes wrong in them is reported by their callers.
+sdk_log = logging.getLogger("ragbots.slack.sdk")
+sdk_log.setLevel(logging.CRITICAL)
+
+_CALL = aiohttp.ClientTimeout(total=20, sock_connect=5)
+_TRANSFER = aiohttp.ClientTimeout(total=300, sock_connect=5, sock_read=30)
+_SLACK_DOMAINS = ("slack.com", "slack-gov.com")
+_CODES: dict[type[PlatformError], str] = {
+    BadToken: "not_authed invalid_auth account_inactive token_revoked token_expired not_allowed_token_type",
+    Unavailable: "internal_error fatal_error service_unavailable request_timeout team_added_to_org",
+    MarkupRejected: "invalid_blocks invalid_blocks_format msg_blocks_too_long msg_too_long block_mismatch",
+    MessageGone: "message_not_found cant_update_message edit_window_closed streaming_state_conflict",
+    ChatClosed: "channel_not_found not_in_channel is_archived messages_tab_disabled restricted_action",
+}
+_ERRORS = {code: kind for kind, codes in _CODES.items() for code in codes.split()}
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Whom the bot token stands for."""
+
+    team: str
+    team_name: str
+    enterprise: str
+    user: str
+    user_name: str
+    scopes: frozenset[str] | None
+    """None when a gateway has dropped the header that lists them."""
+
+    def may(self, scope: str) -> bool:
+        return self.scopes is None or scope in self.scopes
+
+
+def code_of(error: PlatformError) -> str:
+    """Slack's own name for a refusal, or blank."""
+    cause = error.__cause__
+    response = cause.response if isinstance(cause, SlackApiError) else None
+    data = getattr(response, "data", None)
+    return str(data.get("error", "")) if isinstance(data, dict) else ""
+
+
+class SlackApi:
+    def __init__(self, settings: SlackSettings) -> None:
+        self.settings = settings
+        self._identity: Identity | None = None
+
+    @cached_property
+    def _session(self) -> aiohttp.ClientSession:
+        secure = self.settings.base_url.startswith("https:")
+        connector = aiohttp.TCPConnector(limit=256, ssl=tls_context() if secure else True)
+        return aiohttp.ClientSession(connector=connector, timeout=_CALL, cookie_jar=aiohttp.DummyCookieJar())
+
+    @cached_property
+    def client(self) -> AsyncWebClient:
+        token, url = self.settings.bot_token, self.settings.base_url
+        client = AsyncWebClient(
+            token.get_secret_value() if token else None,
+            base_url=url,
+            session=self._session,
+            ssl=tls_context() if url.startswith("https:") else None,
+            logger=sdk_log,
+            # The default handler repeats a post whose response was lost.
+            retry_handlers=[],
+        )
+        # Set afterwards, because the constructor reads the environment and ignores NO_PROXY.
+        client.proxy = self.proxy(url)
+        return client
+
+    def proxy(self, url: str) -> str | None:
+        return proxy_for(url, self.settings.proxy.get_secret_value() if self.settings.proxy else None)
+
+    async def aclose(self) -> None:
+        if "_session" in vars(self):
+            await self._session.close()
+
+    async def call(self, method: str, **arguments: Any) -> Json:
+        """Call a method that takes JSON. Arguments that are None are left out."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        return _data(await self._send(method, json=given))
+
+    async def query(self, method: str, **arguments: str | int) -> Json:
+        """Call a method that takes only a form."""
+        return _data(await self._send(method, data=arguments))
+
+    async def identity(self, *, fresh: bool = False) -> Identity:
+        if self._identity is None or fresh:
+            response = await self._send("auth.test")
+            data, scopes = _data(response), response.headers.get("x-oauth-scopes")
+            if not data.get("bot_id"):
+                raise BadToken(f"slack.bot_token is not a bot's token. {BOT_TOKEN_FIX}")
+            self._identity = Identity(
+                team=data["team_id"],
+                team_name=data.get("team", ""),
+                enterprise=data.get("enterprise_id") or "",
+                user=data["user_id"],
+                user_name=data.get("user", ""),
+                scopes=None if scopes is None else frozenset(scope.strip() for scope in scopes.split(",")),
+            )
+        return self._identity
+
+    async def socket_url(self) -> str:
+        """An address for Socket Mode. No events go to it until it is connected."""
+        if self.settings.app_token is None:
+            raise SettingsError(f"Socket Mode needs an app token. {APP_TOKEN_FIX}")
+        try:
+            with _translated("apps.connections.open", APP_TOKEN_FIX):
+                token = self.settings.app_token.get_secret_value()
+                return str(_data(await self.client.apps_connections_open(app_token=token))["url"])
+        except PlatformError as error:
+            if code_of(error) == "missing_scope":
+                raise BadToken(f"The app token lacks its scope. {APP_TOKEN_FIX}") from None
+            raise
+
+    async def respond(self, url: str, message: Json) -> None:
+        """Answer through a slash command's `response_url`, which works where the bot is not a member."""
+        await self._post("response_url", self._own(url), json=message)
+
+    async def upload(self, chat: str, thread: str, name: str, content: bytes) -> None:
+        slot = await self.query("files.getUploadURLExternal", filename=name, length=len(content))
+        await self._post("upload", self._own(slot["upload_url"]), data=content, timeout=_TRANSFER)
+        files = [{"id": slot["file_id"], "title": name}]
+        await self.call("files.completeUploadExternal", files=files, channel_id=chat, thread_ts=thread or None)
+
+    async def download(self, url: str, limit: int) -> bytes:
+        headers, content = {"Authorization": f"Bearer {self.client.token}"}, bytearray()
+        with _translated("download"):
+            async with self._session.get(
+                self._own(url, "files."),
+                headers=headers,
+                proxy=self.proxy(url),
+                timeout=_TRANSFER,
+                allow_redirects=False,
+            ) as response:
+                # Slack serves a stored web page as an attachment or as plain text, and its sign-in page as neither.
+                is_page = response.content_type == "text/html" and not response.content_disposition
+                if is_page or 300 <= response.status < 400:
+                    raise PlatformError(f"Slack sent its sign-in page for a file: files:read is missing. {SCOPE_FIX}")
+                _check_status("download", response.status, response.headers)
+                async for chunk in response.content.iter_any():
+                    content += chunk
+                    if len(content) > limit:
+                        raise PlatformError(f"The file is over {limit:,} bytes (limits.file_megabytes).")
+        return bytes(content)
+
+    async def _send(self, method: str, **body: Any) -> AsyncSlackResponse:
+        if self.settings.bot_token is None:
+            raise BadToken(f"There is no bot token. {BOT_TOKEN_FIX}")
+        with _translated(method):
+            return await self.client.api_call(method, **body)
+
+    async def _post(self, what: str, url: URL, **body: Any) -> None:
+        with _translated(what):
+            async with self._session.post(url, proxy=self.proxy(str(url)), allow_redirects=False, **body) as response:
+                _check_status(what, response.status, response.headers)
+
+    def _own(self, address: str, subdomain: str = "") -> URL:
+        """An address from an event, if it is Slack's or the gateway's. A shared file can name any host."""
+        try:
+            url = URL(address)
+            host = f".{url.host}"
+            on_slack = url.scheme == "https" and host.endswith(tuple(f".{subdomain}{d}" for d in _SLACK_DOMAINS))
+            if on_slack or url.origin() == URL(self.settings.base_url).origin():
+                return url
+        except ValueError:
+            pass
+        raise PlatformError("That address is not on Slack's own host, so nothing was sent to it.")
+
+
+def _data(response: AsyncSlackResponse) -> Json:
+    return response.data if isinstance(response.data, dict) else {}
+
+
+@contextmanager
+def _translated(what: str, token_fix: str = BOT_TOKEN_FIX) -> Iterator[None]:
+    try:
+        yield
+    except SlackApiError as error:
+        raise _refusal(what, error.response, token_fix) from error
+    except (aiohttp.ClientError, OSError, ValueError) as error:
+        cause = "no answer in time" if isinstance(error, TimeoutError) else describe(error)
+        raise Unavailable(f"Cannot reach Slack ({what}): {cause}. Check the network and slack.proxy.") from None
+
+
+def _refusal(what: str, response: Any, token_fix: str) -> PlatformError:
+    data = getattr(response, "data", None)
+    status = getattr(response, "status_code", 0)
+    code = excerpt(data.get("error", ""), 60) if isinstance(data, dict) else ""
+    if status == 429 or code in ("ratelimited", "rate_limited"):
+        return _throttled(response.headers)
+    if not code or status >= 500:
+        return Unavailable(f"{what} got HTTP {status} and no result. If that lasts, check slack.base_url.")
+    kind = _ERRORS.get(code, PlatformError)
+    fix = token_fix if kind is BadToken else SCOPE_FIX if code == "missing_scope" else ""
+    return kind(f"Slack refused {what}: {code}. {fix}".strip())
+
+
+def _check_status(what: str, status: int, headers: Any) -> None:
+    if status == 429:
+        raise _throttled(headers)
+    if status >= 300:
+        raise (Unavailable if status >= 500 else PlatformError)(f"Slack answered the {what} with HTTP {status}.")
+
+
+def _throttled(headers: Any) -> Throttled:
+    seconds = str(headers.get("Retry-After", ""))
+    return Throttled(max(1, int(seconds)) if seconds.isdecimal() else 5)
