@@ -4,6 +4,7 @@ COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY core core
 COPY bots bots
 COPY plugins plugins
+COPY docs docs
 RUN python -m venv /opt/ragbots \
     && /opt/ragbots/bin/pip install --no-cache-dir --constraint constraints.txt ".[postgres]"
 

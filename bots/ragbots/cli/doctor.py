@@ -49,9 +49,17 @@ def command(
 
 def _examined(config: Path | None, question: str, agents: bool, wechat: Path | None) -> Report:
     if wechat and not (config or find_settings(Path.cwd())):
-        return Report(check_wechat(wechat))
-    path = settings_path(config)
-    return asyncio.run(examine(path, read_settings(path), question, agents, wechat))
+        from ragbots.wechat.checks import layout_of
+
+        try:
+            layout = layout_of(wechat)
+            path, settings = layout.read()[0], layout.load()
+        except SettingsError:
+            return Report(check_wechat(wechat))
+    else:
+        path = settings_path(config)
+        settings = read_settings(path)
+    return asyncio.run(examine(path, settings, question, agents, wechat))
 
 
 def _replayed(config: Path | None, questions: Path, agents: bool) -> Report:

@@ -9,13 +9,13 @@ from typing import Any
 import click
 
 from ragbots.cli.config import config_option, environment
-from ragbots.service import PLATFORMS
 from ragbots.setup import dialogue as dialogues
 from ragbots.setup.files import SettingsFiles
 from ragbots.setup.interview import Given, Interview
 from ragbots.setup.schema import schema_text
 from ragbots_core.errors import SettingsError
 from ragbots_core.settings import find_settings
+from ragbots_core.settings.routes import BOT_PLATFORMS
 
 # Each secret's option, and the variable that holds it.
 _SECRETS = {
@@ -40,9 +40,11 @@ _SECRETS = {
 @click.option("--slack-bot-token", metavar="TOKEN", help="xoxb-... Safer: set SLACK_BOT_TOKEN.")
 @click.option("--slack-app-token", metavar="TOKEN", help="xapp-... Safer: set SLACK_APP_TOKEN.")
 @click.option("--slack-base-url", metavar="URL", help="A gateway to Slack's API, ending /api/.")
+@click.option("--slack-proxy", metavar="URL", help="A proxy on the way to Slack.")
 @click.option("--telegram/--no-telegram", default=None, help="Serve Telegram. [default: if its token is given]")
 @click.option("--telegram-token", metavar="TOKEN", help="From @BotFather. Safer: set TELEGRAM_TOKEN.")
 @click.option("--telegram-base-url", metavar="URL", help="A gateway to Telegram's API, ending /bot.")
+@click.option("--telegram-proxy", metavar="URL", help="A proxy on the way to Telegram.")
 @click.option("--telegram-chat", "telegram_chats", metavar="ID", multiple=True, help="A chat to serve. Repeatable.")
 @click.option("--wechat/--no-wechat", default=None, help="Add a route for the WeChat plugin.")
 @click.option("--no-env-file", is_flag=True, help="Write no .env: you will set the variables yourself.")
@@ -85,7 +87,10 @@ def _given(options: Mapping[str, Any], environ: Mapping[str, str]) -> Given:
         agents=options["agents"],
         secrets={name: value for name, value in secrets.items() if value},
         platforms={name: options[name] for name in ("slack", "telegram", "wechat")},
-        base_urls={name: options[f"{name}_base_url"] for name in ("slack", "telegram")},
+        gateways={
+            name: {key: value for key in ("base_url", "proxy") if (value := options.get(f"{name}_{key}"))}
+            for name in BOT_PLATFORMS
+        },
         telegram_chats=options["telegram_chats"],
     )
 
@@ -104,7 +109,7 @@ def _next_steps(data: Mapping[str, Any], config: Path | None) -> Iterator[str]:
     yield "\nNext:"
     yield f"  {ragbots} doctor"
     yield f"  {ragbots} chat"
-    if any(name in data for name in PLATFORMS):
+    if any(name in data for name in BOT_PLATFORMS):
         yield f"  {ragbots} run"
     if "wechat" in routed:
         yield f"  {ragbots} wechat install HOST_DIR"

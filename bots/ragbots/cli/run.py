@@ -13,9 +13,10 @@ from ragbots.cli.config import config_option, read_settings, settings_path
 from ragbots.observer import Observer
 from ragbots.operations.reloading import apply_logging, reload_settings
 from ragbots.operations.signals import handle_signals
-from ragbots.service import PLATFORMS, Service
+from ragbots.service import Service
 from ragbots_core.errors import RagbotsError, log_incident
 from ragbots_core.settings import Settings
+from ragbots_core.settings.routes import BOT_PLATFORMS
 
 log = logging.getLogger("ragbots")
 
@@ -37,7 +38,7 @@ def command(config: Path | None) -> None:
 
 async def _serve(read: Callable[[], Settings]) -> None:
     settings = read()
-    platforms = [name for name in PLATFORMS if getattr(settings, name)]
+    platforms = [name for name in BOT_PLATFORMS if getattr(settings, name)]
     observer: Observer = Observer()
     if settings.monitoring:
         from ragbots.operations.listener import Listener

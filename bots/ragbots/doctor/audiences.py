@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import get_args
 
 from ragbots.findings import Finding
-from ragbots.service import PLATFORMS
 from ragbots_core.routing import routes_on
 from ragbots_core.settings import Settings
-from ragbots_core.settings.routes import Route
+from ragbots_core.settings.routes import BOT_PLATFORMS, Route
 
 # Whom a route without chats or users admits.
 _EVERYONE = {
@@ -18,7 +16,8 @@ _EVERYONE = {
     "mcp": "every MCP client",
     "terminal": "whoever can read the settings",
 }
-_PUBLIC_PLATFORMS = ("wechat", "telegram")
+# Only members get in. Any other platform counts as public.
+_CLOSED_PLATFORMS = ("slack", "mcp", "terminal")
 
 
 @dataclass(frozen=True)
@@ -41,14 +40,14 @@ class Audience:
 def audiences(settings: Settings, datasets: Mapping[str, Sequence[str]]) -> list[Audience]:
     """One for each route, in the order of matching. `datasets` holds what each assistant reaches."""
     found = []
-    for platform in get_args(Route.model_fields["platform"].annotation):
+    for platform in ("wechat", *BOT_PLATFORMS, "mcp", "terminal"):
         implied = all(route.platform != platform for route in settings.routes)
-        if implied and platform in PLATFORMS and not getattr(settings, platform):
+        if implied and platform in BOT_PLATFORMS and not getattr(settings, platform):
             continue
         for route in routes_on(settings, platform):
             reached = dict.fromkeys(dataset for name in route.assistant for dataset in datasets.get(name, ()))
             complete = all(name in datasets for name in route.assistant)
-            public = platform in _PUBLIC_PLATFORMS and _is_open(route)
+            public = platform not in _CLOSED_PLATFORMS and _is_open(route)
             found.append(Audience(platform, _who(route), route.assistant, list(reached), complete, public, implied))
     return found
 
@@ -63,13 +62,13 @@ def check_routes(settings: Settings, table: Sequence[Audience]) -> Iterator[Find
                 f"Open to the public: {audience.who}{once} can reach {audience.reach}.",
                 "Unless that is meant, write routes that list chats or users.",
             )
-    for platform in PLATFORMS:
+    for platform in BOT_PLATFORMS:
         if getattr(settings, platform) and not routes_on(settings, platform):
             fix = f'Add a route with "platform": "{platform}". The refusal shows the chat id to list.'
             yield Finding("warning", f"Route on {platform}", "There is none, so everyone is refused.", fix)
     for index, route in enumerate(settings.routes):
         subject = f"routes[{index}]"
-        if route.platform in PLATFORMS and not getattr(settings, route.platform):
+        if route.platform in BOT_PLATFORMS and not getattr(settings, route.platform):
             fix = f"Add the {route.platform} section, or remove the route."
             yield Finding("warning", subject, f"It is for {route.platform}, which is not configured.", fix)
         if (staff := route.handoff and route.handoff.platform) and not getattr(settings, staff):

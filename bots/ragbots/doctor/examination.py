@@ -11,8 +11,8 @@ from ragbots.doctor.platforms import check_platform, check_wechat
 from ragbots.doctor.report import Report
 from ragbots.doctor.trials import Trials
 from ragbots.findings import Finding
-from ragbots.service import PLATFORMS
 from ragbots_core.settings import Settings
+from ragbots_core.settings.routes import BOT_PLATFORMS
 
 
 async def examine(config: Path, settings: Settings, question: str, ask_agents: bool, wechat: Path | None) -> Report:
@@ -23,7 +23,7 @@ async def examine(config: Path, settings: Settings, question: str, ask_agents: b
         findings += await knowledge.run()
     # After the test questions, because importing an SDK would count against their times.
     for found in await asyncio.gather(
-        *(check_platform(name, settings) for name in PLATFORMS if getattr(settings, name))
+        *(check_platform(name, settings) for name in BOT_PLATFORMS if getattr(settings, name))
     ):
         findings += found
     if wechat:

@@ -81,7 +81,7 @@ class Listener:
 
     async def _exposition(self, _: web.Request) -> web.Response:
         failing, backlog = await asyncio.gather(self._failing(), self._backlog.result())
-        body = self._metrics.exposition(not failing, backlog)
+        body = self._metrics.exposition(failing, backlog)
         return web.Response(body=body, headers={"Content-Type": _PROMETHEUS_TEXT})
 
     async def _failing(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Prometheus metrics. No label holds a person, a chat or text, so the number of series is fixed."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
@@ -15,7 +15,7 @@ _TIMED = (Outcome.ANSWERED, Outcome.NOT_FOUND, Outcome.FAILED, Outcome.NEEDS_INP
 
 
 class MetricsObserver(Observer):
-    def __init__(self, platforms: Iterable[str]) -> None:
+    def __init__(self, platforms: Sequence[str]) -> None:
         registry = self._registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self._replies = Counter("ragbots_replies", "Completed replies.", ["platform", "outcome"], registry=registry)
@@ -34,11 +34,13 @@ class MetricsObserver(Observer):
             registry=registry,
         )
         self._errors = Counter(
-            "ragbots_platform_errors", "Failed platform calls and connections.", ["platform", "kind"], registry=registry
+            "ragbots_platform_errors", "Failed calls to a platform.", ["platform", "kind"], registry=registry
         )
         self._depth = Gauge("ragbots_queue_depth", "Questions without a complete reply.", registry=registry)
         self._age = Gauge("ragbots_queue_oldest_seconds", "The age of the oldest of them.", registry=registry)
         self._ready = Gauge("ragbots_ready", "1 when /readyz succeeds.", registry=registry)
+        self._failing = Gauge("ragbots_failing", "1 while this part is not ready.", ["part"], registry=registry)
+        self._parts = (*platforms, "storage", "jobs", "service")
         # A series that starts at zero lets `increase` see its first event.
         for platform in platforms:
             self._first_text.labels(platform)
@@ -58,10 +60,12 @@ class MetricsObserver(Observer):
     def platform_failed(self, platform: str, error: BaseException) -> None:
         self._errors.labels(platform, type(error).__name__).inc()
 
-    def exposition(self, ready: bool, backlog: tuple[int, float] | None) -> bytes:
+    def exposition(self, failing: Collection[str], backlog: tuple[int, float] | None) -> bytes:
         """The text for /metrics. A queue that cannot be read is NaN, never an empty one."""
         depth, age = backlog or (math.nan, math.nan)
         self._depth.set(depth)
         self._age.set(age)
-        self._ready.set(ready)
+        self._ready.set(not failing)
+        for part in self._parts:
+            self._failing.labels(part).set(part in failing)
         return generate_latest(self._registry)

@@ -5,15 +5,15 @@ from collections.abc import Callable
 
 from ragbots.observer import Observer
 from ragbots.operations.logs import configure_logs
-from ragbots.service import PLATFORMS
 from ragbots_core.errors import describe
 from ragbots_core.responder import Responder
 from ragbots_core.settings import Settings
+from ragbots_core.settings.routes import BOT_PLATFORMS
 
 log = logging.getLogger(__name__)
 
 # These are built into connections that stay open.
-_FIXED_SECTIONS = ("storage", *PLATFORMS, "monitoring")
+_FIXED_SECTIONS = ("storage", *BOT_PLATFORMS, "monitoring")
 _FIXED_RAGFLOW_KEYS = ("proxy", "ca_file")
 
 

@@ -16,7 +16,7 @@ from ragbots.doctor.platforms import check_platform
 from ragbots.doctor.report import finding_text
 from ragbots.setup.dialogue import Dialogue
 from ragbots_core.backends.server import Server
-from ragbots_core.errors import KeyRefused, RagbotsError, SettingsError
+from ragbots_core.errors import KeyRefused, RagbotsError, RouteMissing, SettingsError
 from ragbots_core.ragflow.catalog import Agent, Named
 from ragbots_core.ragflow.client import RagflowClient
 from ragbots_core.settings import Settings, parse_settings
@@ -50,7 +50,8 @@ class Given:
     secrets: Mapping[str, str]
     """By the name of their variable, from the flags or else the environment."""
     platforms: Mapping[str, bool | None]
-    base_urls: Mapping[str, str | None]
+    gateways: Mapping[str, Mapping[str, str]]
+    """Each platform's `base_url` and `proxy`."""
     telegram_chats: Sequence[str]
 
 
@@ -94,12 +95,14 @@ class Interview:
             async with aclosing(HttpxTransport(ragflow)) as transport:
                 return await looked_up(lookup(Server(RagflowClient(url, key, transport, limits))))
 
-        return asyncio.run(look())
+        try:
+            return asyncio.run(look())
+        except RouteMissing:
+            raise RagbotsError(f"{url} is not RAGFlow's API, which listens on port 9380 by default.") from None
 
     def _try_address(self, url: str) -> None:
-        section = self.data["ragflow"] = {"url": url, "api_key": self._variable(_KEY, _NO_KEY), **self._given.network}
-        if "@" in section.get("proxy", ""):
-            section["proxy"] = self._variable("RAGFLOW_PROXY", section["proxy"])
+        network = self._without_passwords("ragflow", self._given.network)
+        section = self.data["ragflow"] = {"url": url, "api_key": self._variable(_KEY, _NO_KEY), **network}
         section["url"] = self._settings().ragflow.url
         if self._dialogue.attended:
             # Refusing a key is how a RAGFlow shows that it is one.
@@ -118,6 +121,12 @@ class Interview:
     def _variable(self, name: str, value: str) -> str:
         self.secrets[name] = value.strip()
         return f"${{{name}}}"
+
+    def _without_passwords(self, section: str, values: Mapping[str, str]) -> dict[str, str]:
+        return {
+            key: self._variable(_variable_for(section, key), value) if "@" in value else value
+            for key, value in values.items()
+        }
 
     def _choose_assistants(self) -> list[tuple[Named, bool]]:
         """Each choice, and whether its name is enough to find it."""
@@ -165,23 +174,22 @@ class Interview:
     def _wanted(self, platform: str, label: str) -> bool:
         if (wanted := self._given.platforms[platform]) is not None:
             return wanted
-        has_token = any(variable_for(platform, key) in self._given.secrets for key in _TOKENS.get(platform, ()))
+        has_token = any(_variable_for(platform, key) in self._given.secrets for key in _TOKENS.get(platform, ()))
         return has_token or self._dialogue.confirm(f"Serve {label}?")
 
     def _connect(self, platform: str) -> None:
-        base_url = self._given.base_urls[platform]
-        self.data[platform] = {"base_url": base_url} if base_url else {}
+        self.data[platform] = self._without_passwords(platform, self._given.gateways[platform])
         if self._dialogue.attended:
             click.echo(_HINTS[platform])
         keys, shown = list(_TOKENS[platform]), set[str]()
         for index, key in enumerate(keys):
-            name = variable_for(platform, key)
+            name = _variable_for(platform, key)
             flag = f"--{name.lower().replace('_', '-')} or {name}"
             check = partial(self._try_token, platform, key, keys[index + 1 :], shown)
             self._dialogue.obtain(_TOKENS[platform][key], flag, self._given.secrets.get(name), check, secret=True)
 
     def _try_token(self, platform: str, key: str, later: Sequence[str], shown: set[str], token: str) -> None:
-        self.data[platform][key] = self._variable(variable_for(platform, key), token)
+        self.data[platform][key] = self._variable(_variable_for(platform, key), token)
         findings = [
             finding
             for finding in asyncio.run(check_platform(platform, self._settings()))
@@ -206,7 +214,7 @@ class Interview:
         return self._dialogue.obtain(question, "--telegram-chat", given, ids, default="")
 
 
-def variable_for(section: str, key: str) -> str:
+def _variable_for(section: str, key: str) -> str:
     return f"{section}_{key}".upper()
 
 
