@@ -33,11 +33,12 @@ def proxy_for(url: str, configured: str | None = None) -> str | None:
 
 
 @lru_cache(maxsize=8)
-def tls_context(ca_file: Path | None = None) -> ssl.SSLContext:
+def tls_context(ca_file: Path | None = None, *, check_hostname: bool = True) -> ssl.SSLContext:
     """Trusts the system's authorities, and those in `ca_file` too."""
     import certifi
 
     context = ssl.create_default_context()
+    context.check_hostname = check_hostname
     if not context.get_ca_certs():
         context.load_verify_locations(certifi.where())
     if extra := ca_file or os.environ.get("REQUESTS_CA_BUNDLE"):
@@ -50,7 +51,9 @@ def tls_context(ca_file: Path | None = None) -> ssl.SSLContext:
 
 def not_sent(request: Request, error: BaseException) -> BackendError:
     cause = excerpt(_root_cause(error)) or f"no answer in {request.limits.connect_seconds:g} s"
-    if "CERTIFICATE_VERIFY_FAILED" in cause:
+    if "mismatch" in cause or "doesn't match" in cause:
+        fix = "Use the host name that the certificate was issued for."
+    elif "CERTIFICATE_VERIFY_FAILED" in cause:
         fix = "Set ragflow.ca_file to the certificate of the authority that signed it."
     elif "WRONG_VERSION_NUMBER" in cause:
         fix = "That port speaks http, not https."

@@ -5,10 +5,12 @@ import socket
 import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
+from functools import cache
 from http.cookiejar import DefaultCookiePolicy
 from typing import Any
 
 import requests
+import urllib3
 from requests.adapters import HTTPAdapter
 from urllib3.exceptions import MaxRetryError, ReadTimeoutError
 
@@ -19,6 +21,8 @@ from ragbots_core.transport import Request, Response, network
 _KEPT_CONNECTIONS = 128
 _CHUNKS_AHEAD = 16
 _CHUNK_BYTES = 65_536
+# urllib3 1.x cannot hand an IP address to the TLS context. It checks the name itself when the context does not.
+_CONTEXT_CHECKS_NAME = not urllib3.__version__.startswith("1.")  # type: ignore[attr-defined]
 
 
 class RequestsTransport:
@@ -29,8 +33,8 @@ class RequestsTransport:
         self._session.trust_env = False
         self._session.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
         self._session.headers.update({"User-Agent": "ragbots", "Accept-Encoding": "identity"})
-        self._session.mount("http://", HTTPAdapter(pool_maxsize=_KEPT_CONNECTIONS))
-        self._session.mount("https://", _TlsAdapter(settings))
+        for scheme in ("http://", "https://"):
+            self._session.mount(scheme, _Adapter(settings))
 
     @asynccontextmanager
     async def open(self, request: Request) -> AsyncIterator[Response]:
@@ -45,29 +49,46 @@ class RequestsTransport:
         self._session.close()
 
 
-class _TlsAdapter(HTTPAdapter):
-    """Verifies with the same authorities as the other clients."""
+class _Adapter(HTTPAdapter):
+    """Verifies with the same authorities as the other clients, and tells each exchange its socket."""
 
     def __init__(self, settings: RagflowSettings) -> None:
         self._ca_file = settings.ca_file
         super().__init__(pool_maxsize=_KEPT_CONNECTIONS)
 
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
-        conn.cert_reqs = "CERT_REQUIRED"
-        conn.conn_kw["ssl_context"] = network.tls_context(self._ca_file)
+        """requests calls this with the connection pool, before each request."""
+        conn.ConnectionCls = _watched(type(conn).ConnectionCls)
+        if conn.scheme == "https":
+            conn.cert_reqs = "CERT_REQUIRED"
+            conn.conn_kw["ssl_context"] = network.tls_context(self._ca_file, check_hostname=_CONTEXT_CHECKS_NAME)
 
 
-class _Exchange:
+@cache
+def _watched(connection_class: Any) -> Any:
+    """A response has no socket to offer before its headers come, nor after `Connection: close`."""
+
+    def getresponse(self: Any, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(exchange := threading.current_thread(), _Exchange):
+            exchange.watch(self.sock)
+        return connection_class.getresponse(self, *args, **kwargs)
+
+    return type(connection_class.__name__, (connection_class,), {"getresponse": getresponse})
+
+
+class _Exchange(threading.Thread):
     """One blocking request on its own thread, so that the caller can walk away from it at any moment."""
 
     def __init__(self, session: requests.Session, request: Request, proxy: str | None) -> None:
+        super().__init__(target=self._run, args=(session, request, proxy), daemon=True)
         self._loop = asyncio.get_running_loop()
         self._items: asyncio.Queue[Any] = asyncio.Queue()
         self._room = threading.Semaphore(_CHUNKS_AHEAD)
         self._lock = threading.Lock()
-        self._reading: requests.Response | None = None
+        self._socket: socket.socket | None = None
+        self._response: requests.Response | None = None
         self._abandoned = False
-        threading.Thread(target=self._run, args=(session, request, proxy), daemon=True).start()
+        self.start()
 
     async def next(self) -> Any:
         item = await self._items.get()
@@ -80,14 +101,20 @@ class _Exchange:
         while (chunk := await self.next()) is not None:
             yield chunk
 
+    def watch(self, sock: socket.socket) -> None:
+        self._socket = sock
+        if self._abandoned:
+            self.abandon()
+
     def abandon(self) -> None:
         with self._lock:
             self._abandoned = True
-            # Closing the response would wait for the blocked read. Shutting the socket ends that read.
-            connection = getattr(self._reading.raw, "connection", None) if self._reading is not None else None
-            if sock := getattr(connection, "sock", None):
-                with suppress(OSError):
-                    sock.shutdown(socket.SHUT_RDWR)
+            # A connection that is back in the pool may be another exchange's by now.
+            if self._socket and (self._response is None or self._response.raw.connection):
+                # Closing the response would wait for the blocked read. Shutting the socket ends that read.
+                # TLS within a proxy's TLS has no `shutdown`, and ends with its next byte instead.
+                with suppress(OSError, AttributeError):
+                    self._socket.shutdown(socket.SHUT_RDWR)
         self._room.release()
 
     def _run(self, session: requests.Session, request: Request, proxy: str | None) -> None:
@@ -107,13 +134,9 @@ class _Exchange:
             self._hand_over(_translated(request, error))
 
     def _relay(self, response: requests.Response) -> None:
-        self._reading = response
-        try:
-            if self._hand_over(response) and all(map(self._hand_over, _arrivals(response))):
-                self._hand_over(None)
-        finally:
-            with self._lock:
-                self._reading = None
+        self._response = response
+        if self._hand_over(response) and all(map(self._hand_over, _arrivals(response))):
+            self._hand_over(None)
 
     def _hand_over(self, item: object) -> bool:
         if not self._abandoned:
