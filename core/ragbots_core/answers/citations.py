@@ -63,7 +63,15 @@ def _numbered(groups: Iterable[list[Passage]]) -> tuple[Source, ...]:
 
 def _rewrite(text: str, rewrite: Callable[[str], str]) -> str:
     code = CodeMap(text, open_fence=True)
-    return _RUN.sub(lambda run: run[0] if run.end() - 1 in code else rewrite(run[0]), text)
+
+    def rewritten(run: re.Match[str]) -> str:
+        if run.end() - 1 in code:
+            return run[0]
+        new = rewrite(run[0])
+        # "[1](days)" would be a link.
+        return new + " " * (new.endswith("]") and text.startswith("(", run.end()))
+
+    return _RUN.sub(rewritten, text)
 
 
 def _trim_end(text: str, tail: re.Pattern[str]) -> str:

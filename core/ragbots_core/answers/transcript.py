@@ -5,12 +5,13 @@ from collections.abc import Mapping
 
 from ragbots_core.answers.citations import cite, without_markers
 from ragbots_core.answers.code import CodeMap
-from ragbots_core.answers.thinking import TAGS, without_thinking
+from ragbots_core.answers.thinking import TAGS, past_leading_thinking, without_thinking
 from ragbots_core.errors import BackendError
 from ragbots_core.events import Answer, Draft, Passage
 from ragbots_core.text import clean, excerpt
 
 MAX_CHARACTERS = 200_000
+_OPENING_CHARACTERS = 1000
 _ERROR = "**ERROR**"
 _HELD_BACK = {whole[:length] for whole in (*TAGS, _ERROR) for length in range(1, len(whole))}
 _LONGEST_HELD = max(map(len, _HELD_BACK))
@@ -21,6 +22,8 @@ class Transcript:
         self._pieces: list[str] = []
         self._length = 0
         self._visible = False
+        self._opening = ""
+        """How the text starts after its reasoning, so that waiting for the first word never rereads it all."""
 
     @property
     def text(self) -> str:
@@ -34,18 +37,19 @@ class Transcript:
         self._length += len(text)
         if self._length > MAX_CHARACTERS:
             raise BackendError(f"The answer is over the limit of {MAX_CHARACTERS:,} characters.")
+        if not self._visible:
+            self._opening = past_leading_thinking(self._opening + clean(text))[:_OPENING_CHARACTERS]
 
     def replace(self, text: str) -> None:
         # A new list: drafts already handed out still read the old one.
-        self._pieces, self._length = [], 0
+        self._pieces, self._length, self._opening = [], 0, ""
         self.append(text)
 
     def draft(self) -> Draft | None:
         """The text as it stands, or None while nothing has been fit to show."""
         pieces, count = self._pieces, len(self._pieces)
-        draft = Draft(lambda: visible_text("".join(pieces[:count])))
-        self._visible = self._visible or bool(draft.text)
-        return draft if self._visible else None
+        self._visible = self._visible or bool(visible_text(self._opening))
+        return Draft(lambda: visible_text("".join(pieces[:count]))) if self._visible else None
 
     def answer(self, passages: Mapping[int, Passage]) -> Answer:
         """The finished answer. Raises `BackendError` for a failure that was dressed as one."""
