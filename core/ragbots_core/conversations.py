@@ -181,7 +181,7 @@ class ConversationManager:
                 return earlier.answer
             if not backend.repeatable:
                 error = RagbotsError("An agent's turn was interrupted, and is not run again.")
-                return run.prompt.words.failure(error, _INTERRUPTED)
+                return replace(run.prompt.words.failure(error, _INTERRUPTED), turn_id=turn.id)
         idle_seconds = self.settings.limits.idle_minutes * 60
         if conversation_id := self.store.conversations.find(turn.session_id, run.assistant.identity, idle_seconds):
             history = [
@@ -206,9 +206,9 @@ class ConversationManager:
                         yield event
                 return
             except ConversationGone:
-                if run.prompt.form is not None:
-                    raise
-                log.info("RAGFlow no longer has conversation %s; opening a new one.", run.turn.conversation_id)
+                log.info("RAGFlow no longer has conversation %s.", run.turn.conversation_id)
+        if run.prompt.form is not None:
+            raise ConversationGone("The conversation in which the agent asked for this form has ended.")
         run.turn = replace(run.turn, conversation_id=await backend.open(run.prompt))
         async with aclosing(backend.ask(run.turn.conversation_id, run.prompt)) as events:
             async for event in events:

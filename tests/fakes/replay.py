@@ -66,9 +66,12 @@ class Replay(LoopbackServer):
             self._recordings.remove(recorded)
         # A header that was sent twice is recorded once, joined by a comma.
         types = (recorded["response"].get("content_type") or "").split(", ")
-        response = web.StreamResponse(
-            status=recorded["response"]["status"], headers=[("Content-Type", type) for type in types if type]
-        )
+        headers = [("Content-Type", type) for type in types if type]
+        # Header bytes were recorded as Latin-1.
+        for name, value in (recorded["response"].get("headers") or {}).items():
+            if name.lower() == "content-disposition":
+                headers.append((name, value.encode("latin-1").decode()))
+        response = web.StreamResponse(status=recorded["response"]["status"], headers=headers)
         await response.prepare(request)
         body = body_of(recorded)
         size = self.slice_size or len(body) or 1

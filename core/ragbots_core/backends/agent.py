@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,13 +10,13 @@ from ragbots_core.answers.transcript import visible_text
 from ragbots_core.backends import Backend, InputsNeeded, Prompt, Query
 from ragbots_core.backends.server import Server, judged
 from ragbots_core.concurrency import Cached
-from ragbots_core.errors import ApiError, BackendError, ConversationGone
+from ragbots_core.errors import ApiError, BackendError, ConversationGone, KeyRefused, NotSent, TimedOut
 from ragbots_core.events import Answer, Events, Field, Form, Outcome, Passage, Progress
 from ragbots_core.ragflow.agents import AgentRun, begin_fields, dataset_ids_in, fields_in, paused_form
 from ragbots_core.ragflow.catalog import Named
 from ragbots_core.ragflow.dialects import Dialect
 from ragbots_core.settings.assistants import AssistantSettings
-from ragbots_core.text import fill
+from ragbots_core.text import excerpt, fill
 
 _SESSIONLESS = "none"
 # Only 0.21 to 0.24 have this route.
@@ -63,14 +63,17 @@ class AgentBackend(Backend):
         return list(dict.fromkeys(in_graph + await self._server.datasets(self._settings.datasets)))
 
     async def delete(self, conversation_id: str) -> bool:
+        if conversation_id == _SESSIONLESS:
+            return False
         return await self._server.delete_session(await self._path(), conversation_id)
 
     async def _path(self) -> str:
         return f"/api/v1/agents/{(await self._server.catalog.agent(self._wanted)).id}"
 
     async def _begin_fields(self) -> tuple[Field, ...]:
-        if (await self._client.dialect.get()).lists_agent_graphs:
-            return begin_fields((await self._server.catalog.agent(self._wanted)).dsl)
+        # The list lost its graphs in 0.25.1, which added the route.
+        if dsl := (await self._server.catalog.agent(self._wanted)).dsl:
+            return begin_fields(dsl)
         return fields_in(await self._client.call("GET", f"{await self._path()}/components/begin/input-form"))
 
     async def _begin_inputs(self, prompt: Prompt) -> dict[str, dict[str, Any]]:
@@ -106,9 +109,11 @@ class AgentBackend(Backend):
                         yield Progress(prompt.words.plain("step", name=run.step))
                     elif not run.thinking and not run.ended and (draft := run.transcript.draft()):
                         yield draft
-        except ApiError as error:
+            run.check_ended()
+        except (KeyRefused, NotSent, TimedOut):
+            raise
+        except BackendError as error:
             raise await self._diagnosed(error, run, conversation_id) from None
-        run.check_ended()
         if run.may_have_paused and conversation_id != _SESSIONLESS:
             await self._read_stored(run, conversation_id, text)
         if run.form:
@@ -116,33 +121,42 @@ class AgentBackend(Backend):
             return
         yield replace(judged(run.transcript.answer(run.passages)), remote_id=run.message_id)
 
-    async def _diagnosed(self, error: ApiError, run: AgentRun, conversation_id: str) -> BackendError:
+    async def _diagnosed(self, error: BackendError, run: AgentRun, conversation_id: str) -> BackendError:
         """Only an agent that never started may count as a lost conversation, which is asked again."""
         if run.frames:
-            return BackendError(str(error))
-        # From 0.20 to 0.22 an unknown session gives a bare HTTP 500.
-        if error.message == "HTTP 500" and await self._session(conversation_id) is None:
-            return ConversationGone("RAGFlow no longer has the agent's session.")
+            return BackendError(str(error)) if isinstance(error, ApiError) else error
+        # An unknown session gives a bare HTTP 500 from 0.20.1 to 0.22.0, then a stream without frames up to 0.25.0.
+        if conversation_id != _SESSIONLESS and (not isinstance(error, ApiError) or error.message == "HTTP 500"):
+            with suppress(BackendError):
+                if await self._session(conversation_id) is None:
+                    return ConversationGone("RAGFlow no longer has the agent's session.")
         return error
 
     async def _read_stored(self, run: AgentRun, conversation_id: str, question: str) -> None:
         """Take from the stored session what the server left out of the stream."""
         try:
             session = await self._session(conversation_id) or {}
-            if form := paused_form(session.get("dsl")):
-                run.pause(form)
-            elif not run.frames and await self._is_before_0_21():
-                # 0.20.4 drops every frame, but stores the answer.
-                said = [message.get("content") or "" for message in session.get("messages") or []]
-                if said[-2:-1] == [question]:
-                    run.transcript.replace(said[-1])
         except BackendError as error:
             log.warning("Could not read the agent's session back: %s", error)
+            return
+        # A step that fails right after a form leaves the graph standing at that form.
+        if session.get("errors"):
+            raise BackendError(f"The agent failed: {excerpt(session['errors'])}")
+        if form := paused_form(session.get("dsl")):
+            run.pause(form)
+        elif not run.frames and await self._is_before_0_21():
+            # 0.20.4 drops every frame, but stores the answer.
+            said = [message.get("content") or "" for message in session.get("messages") or []]
+            if said[-2:-1] == [question]:
+                run.transcript.replace(said[-1])
 
     async def _is_before_0_21(self) -> bool:
         return (await self._client.dialect.get()).version is None and not await self._client.has_route(_PING)
 
     async def _session(self, conversation_id: str) -> dict[str, Any] | None:
-        query = {"id": conversation_id}
-        sessions = await self._client.call("GET", f"{await self._path()}/sessions", query=query)
+        path = f"{await self._path()}/sessions"
+        if (await self._client.dialect.get()).gets_agent_session:
+            # From 0.25.1 to 0.25.6 the list fails on a session that retrieved something.
+            return dict(await self._client.call("GET", f"{path}/{conversation_id}"))
+        sessions = await self._client.call("GET", path, query={"id": conversation_id})
         return next((session for session in sessions if session["id"] == conversation_id), None)

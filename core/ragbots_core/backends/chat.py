@@ -78,11 +78,11 @@ class ChatBackend(Backend):
             body["question"] = prompt.text
         if prompt.research:
             body["reasoning"] = True
-        escaped = html.escape(chat.fallback) if dialect.escapes_fallback and chat.fallback else None
+        unfit = [_RESEARCH_FAILED, *([html.escape(chat.fallback)] if dialect.escapes_fallback else [])]
         completion = Completion()
         async with aclosing(self._server.complete(path, body, completion, prompt)) as events:
             async for event in events:
-                if not (isinstance(event, Draft) and escaped and completion.transcript.is_just(escaped)):
+                if not (isinstance(event, Draft) and any(map(completion.transcript.is_just, unfit))):
                     yield event
         yield _answer(completion, chat, dialect)
 

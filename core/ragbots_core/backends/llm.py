@@ -41,13 +41,14 @@ class Llm:
     async def answer(self, prompt: Prompt, passages: Sequence[Passage]) -> Events:
         material = "".join(f"\n\n[ID:{n}] {passage.document}\n{passage.text}" for n, passage in enumerate(passages))
         transcript = Transcript()
-        answering = False
+        opening = ""
         async with aclosing(self._deltas(_WRITE + material, prompt)) as deltas:
             async for delta in deltas:
                 transcript.append(delta)
                 if draft := transcript.draft():
-                    answering = answering or not _NOTHING.startswith(draft.text[: len(_NOTHING)])
-                    if answering:
+                    if len(opening) < len(_NOTHING):
+                        opening = draft.text[: len(_NOTHING)]
+                    if not _NOTHING.startswith(opening):
                         yield draft
         answer = transcript.answer(dict(enumerate(passages)))
         found = not answer.text.startswith(_NOTHING)

@@ -84,7 +84,7 @@ class Server:
         try:
             await self.client.call("DELETE", f"{owner_path}/sessions", {"ids": [session_id]})
         except ApiError as error:
-            return isinstance(error, ConversationGone) or "own" in error.message
+            return isinstance(error, ConversationGone) or "own the" in error.message
         return True
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from ragbots_core.errors import BackendError
 from ragbots_core.events import Field, Form
 from ragbots_core.ragflow.completions import Completion
-from ragbots_core.text import excerpt
+from ragbots_core.text import clean, excerpt
 from ragbots_core.transport.sse import DONE
 
 _MOST_FIELDS = 30
@@ -44,7 +44,7 @@ class AgentRun(Completion):
             super().read(frame)
 
     def pause(self, form: dict[str, Any]) -> None:
-        self._between_messages = True
+        self._between_messages, self.thinking = True, False
         self._say({}, form.get("tips") or "")
         self.form = Form(fields_in(form.get("inputs")))
         self.ended, self.may_have_paused = True, False
@@ -81,11 +81,11 @@ def fields_in(inputs: Any) -> tuple[Field, ...]:
         inputs = {item["key"]: item for item in inputs}
     return tuple(
         Field(
-            key=key,
+            key=clean(key),
             label=excerpt(item.get("name") or key, 100),
-            type=item.get("type") or "line",
+            type=excerpt(item.get("type") or "line", 40),
             optional=bool(item.get("optional")),
-            options=tuple(map(str, item.get("options") or ()))[:_MOST_OPTIONS],
+            options=tuple(clean(str(option)) for option in item.get("options") or ())[:_MOST_OPTIONS],
         )
         for key, item in list((inputs or {}).items())[:_MOST_FIELDS]
     )
@@ -100,7 +100,12 @@ def paused_form(dsl: Any) -> dict[str, Any] | None:
     """The form step at which a session's stored graph stands, if it does."""
     dsl = json.loads(dsl) if isinstance(dsl, str) else dsl or {}
     step = _component(dsl, str((dsl.get("path") or [""])[-1]))
-    return step.get("params") if step.get("component_name") == "UserFillUp" else None
+    if step.get("component_name") != "UserFillUp":
+        return None
+    params = step["params"]
+    # From 0.22 the step's output holds its tips with their variables filled in.
+    tips = params.get("outputs", {}).get("tips", {}).get("value") or params.get("tips")
+    return {"inputs": params.get("inputs"), "tips": tips if params.get("enable_tips", True) else ""}
 
 
 def _component(dsl: dict[str, Any], name: str) -> dict[str, Any]:

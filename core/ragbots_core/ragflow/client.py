@@ -64,9 +64,9 @@ class RagflowClient:
         request = self.request("GET", path)
         with self._deadline().enforced():
             async with self._open(request, repeatable=True, file=True) as response:
-                # A missing file comes as HTTP 200 with a JSON error; a real JSON document is an attachment.
-                is_error = "json" in response.content_type and "content-disposition" not in response.headers
-                if response.status != 200 or is_error:
+                # A missing file comes as HTTP 200 with a JSON error; a real JSON or HTML document is an attachment.
+                is_page = "json" in response.content_type or "html" in response.content_type
+                if response.status != 200 or (is_page and "content-disposition" not in response.headers):
                     await read_envelope(request, response)
                     raise BackendError("RAGFlow sent no file.")
                 return await response.read(self.limits.file_bytes)

@@ -28,7 +28,7 @@ class Completion:
         data = unwrap(frame) if isinstance(frame, dict) else None
         if data is True:
             self.ended = True
-        elif not isinstance(data, dict):
+        elif not (isinstance(data, dict) and isinstance(data.get("answer") or "", str)):
             raise BackendError("RAGFlow sent a frame of an unknown shape.")
         else:
             self.message_id = excerpt(data["id"], 64) if data.get("id") and not self.message_id else self.message_id

@@ -39,8 +39,8 @@ class Dialect:
         return self.since(0, 25, 0)
 
     @property
-    def lists_agent_graphs(self) -> bool:
-        return not self.since(0, 25, 1)
+    def gets_agent_session(self) -> bool:
+        return self.since(0, 25, 1)
 
     def chat_route(self, chat_id: str) -> tuple[str, dict[str, str]]:
         """The completion path, and what its body must add."""

@@ -114,6 +114,8 @@ class Events:
             self.node("Message", content=script.thinking + text),
             self.event("workflow_finished", usage={"total_tokens": len(text)}),
         ]
+        if script.fault == "step_error":
+            del closing[-1]
         frames = Frames(
             pieces,
             lambda piece: self.event("message", content=piece),

@@ -1,5 +1,6 @@
 """Agents: the list, Begin inputs, sessions and completions."""
 
+import json
 import uuid
 from dataclasses import replace
 
@@ -7,22 +8,26 @@ from .agent_frames import Events, old_answer, old_frame
 from .chat_frames import UNAIDED_ANSWER
 from .chats import delete_sessions_of, filtered, seen_by_model
 from .model import GREETING, Completion
-from .playback import play, send_at_once, terminator
+from .playback import play, send_at_once, send_headers_only, terminator
 from .script import Script
 from .wire import Refusal, html_page, ok, page_of, route, success
 
 
-def dsl(fake, agent):
+def dsl(fake, agent, session=None):
     if fake.since("0.20.0"):
         params = {"inputs": agent.inputs, "mode": "conversational"}
     else:
         params = {"query": [{"key": key, **field} for key, field in agent.inputs.items()]}
     begin = {"obj": {"component_name": "Begin", "params": {"prologue": GREETING, **params}}}
-    components = {"begin": begin}
+    retrieval = {"component_name": "Retrieval", "params": {"kb_ids": [dataset.id for dataset in agent.datasets]}}
+    components = {"begin": begin, "Retrieval:Find": {"obj": retrieval}}
+    paused = bool(session) and session.paused_on is not None
     if agent.form and fake.since("0.20.0"):
-        form = {"inputs": agent.form, "tips": agent.tips, "enable_tips": True}
+        form = {"inputs": agent.form, "tips": agent.tips, "enable_tips": True, "outputs": {}}
+        if paused and fake.since("0.22.0"):
+            form["outputs"]["tips"] = {"value": agent.tips.replace("{sys.query}", session.paused_on)}
         components["UserFillUp:Ask"] = {"obj": {"component_name": "UserFillUp", "params": form}}
-    return {"components": components}
+    return {"components": components, "path": ["UserFillUp:Ask"] if paused else []}
 
 
 def owned_agent(fake, agent_id, old_message=None):
@@ -60,9 +65,13 @@ async def input_form(fake, call, agent_id):
     return success(owned_agent(fake, agent_id).inputs)
 
 
-def session_shape(session, messages_key):
+def session_shape(fake, session, messages_key):
     shape = {"id": session.id, "agent_id": session.owner_id, "user_id": session.user_id, "source": "agent"}
-    return shape | {messages_key: session.messages}
+    graph = dsl(fake, fake.agents[session.owner_id], session)
+    if not (session.has_run and fake.since("0.20.1")):
+        return shape | {messages_key: session.messages, "dsl": graph}
+    # A run stores its graph as a string.
+    return shape | {messages_key: session.messages, "dsl": json.dumps(graph), "errors": session.errors}
 
 
 def open_old_session(fake, agent, body, user_id):
@@ -85,14 +94,28 @@ async def create_session(fake, call, agent_id):
         session = fake.open_session(agent, "agent", user_id=user_id)
     else:
         session = open_old_session(fake, agent, call.body, user_id)
-    return ok(session_shape(session, "message") | {"dsl": dsl(fake, agent)})
+    return ok(session_shape(fake, session, "message"))
 
 
 @route("GET", "/agents/{agent_id}/sessions")
 async def list_sessions(fake, call, agent_id):
     agent = owned_agent(fake, agent_id)
     sessions = filtered([s for s in fake.sessions.values() if s.owner_id == agent.id], call.query)
-    return ok([session_shape(session, "messages") for session in page_of(fake, sessions, call.query)])
+    # These releases take the stored reference, or its chunks, for a list.
+    if fake.between("0.20.1", "0.20.2") and any(session.has_run for session in sessions):
+        raise Refusal(100, "KeyError(0)", data=None)
+    if fake.between("0.25.1", "0.26.0") and any(session.has_chunks for session in sessions):
+        raise Refusal(100, "AttributeError(\"'str' object has no attribute 'get'\")", data=None)
+    key = "message" if fake.since("0.25.5") else "messages"
+    return ok([session_shape(fake, session, key) for session in page_of(fake, sessions, call.query)])
+
+
+@route("GET", "/agents/{agent_id}/sessions/{session_id}", since="0.25.1")
+async def get_session(fake, call, agent_id, session_id):
+    owned_agent(fake, agent_id)
+    if session_id not in fake.sessions:
+        raise Refusal(102, "Session not found!")
+    return success(session_shape(fake, fake.sessions[session_id], "message"))
 
 
 @route("DELETE", "/agents/{agent_id}/sessions")
@@ -121,7 +144,9 @@ async def complete(fake, call, agent_id=None):
     session = fake.sessions.get(session_id)
     lost = session_id and not (session and session.owner_id == agent_id)
     if fake.between("0.20.1", "0.25.1") and (lost or agent_id not in fake.agents):
-        # These releases find out only inside the stream's generator.
+        # These releases find out only inside the stream's generator, and Quart (from 0.22.1) has sent its headers.
+        if body.get("stream", True) and fake.since("0.22.1"):
+            return await send_headers_only(call)
         if body.get("stream", True):
             return html_page("500 Internal Server Error", 500)
         raise Refusal(100, f"AssertionError('{'Session not found!' if lost else 'Agent not found.'}')", data=None)
@@ -162,7 +187,10 @@ async def run(fake, call, agent, session):
             frames, text = old_answer(fake, script, {"id": message_id, "session_id": session.id})
 
     def store():
-        session.paused_on = question if pausing and remembers else None
+        session.has_run, session.has_chunks = True, bool(agent.datasets if pausing else script.chunks)
+        session.errors = script.error if script.fault == "step_error" else ""
+        if not (resuming and session.errors):
+            session.paused_on = question if pausing and remembers else None
         if fake.recording:
             turn = [("user", question), ("assistant", text)]
             session.messages = [*before, *({"role": r, "content": c, "id": message_id} for r, c in turn)]

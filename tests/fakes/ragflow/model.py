@@ -91,6 +91,9 @@ class Session:
     messages: list = field(default_factory=lambda: [{"role": "assistant", "content": GREETING}])
     inputs: dict = field(default_factory=dict)
     paused_on: str | None = None  # the question that led to a form step
+    has_run: bool = False
+    has_chunks: bool = False
+    errors: str = ""
     id: str = field(default_factory=new_id)
 
 

@@ -29,6 +29,13 @@ def send_at_once(*frames):
     return web.Response(body=b"".join(frames), headers=SSE_HEADERS)
 
 
+async def send_headers_only(call):
+    response = web.StreamResponse(headers=SSE_HEADERS)
+    await response.prepare(call.http)
+    call.http.transport.close()
+    return response
+
+
 async def play(fake, call, script, completion, frames):
     if fake.recording:
         fake.completions.append(completion)

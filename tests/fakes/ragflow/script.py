@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 ERROR_DETAIL = "Error code: 500 - model at http://llm.internal:8000 failed"
 FAULTS = {
     "model_error",
+    "step_error",
     "error_frame",
     "cut",
     "reset",
@@ -36,6 +37,7 @@ class Script:
     gate       the stream waits for this event once `hold_at` pieces are out (0: before the first)
     fault      strikes once `fault_at` pieces are out (default: all of them):
                "model_error"  code 0 with **ERROR** in the text; agents from 0.20 just stop talking
+               "step_error"   agents from 0.20: the run stops, and only the stored session says why
                "error_frame"  a code 500 frame, then the terminator
                "cut"          the body ends cleanly without its closing frames
                "reset"        the connection is dropped
