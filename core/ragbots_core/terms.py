@@ -7,7 +7,7 @@ _HAN = "\u3400-\u9fff"
 _TOKEN = re.compile(f"[{_HAN}]+|[^\\W_{_HAN}]+")
 _IS_HAN = re.compile(f"[{_HAN}]")
 _CHINESE_FILLER = re.compile(
-    "请问|怎么样|怎么办|怎么|怎样|如何|什么|为何|哪里|哪些|多少|是否|可以|我们|[我你的了吗呢吧啊]"
+    "请问|怎么样|怎么办|怎么|怎样|如何|什么|为何|哪里|哪些|多少|是否|可以|我们|有没有|多久|[我你的了吗呢吧啊有几是]"
 )
 _ENGLISH_FILLER = frozenset(
     "a about am an and any are as at be by can could did do does for from get has have how i if in is it its"  # noqa: SIM905

@@ -27,8 +27,9 @@ _SUFFIXES = (".md", ".markdown", ".txt")
 _PASSAGE_CHARACTERS = 1200
 _RESCAN_SECONDS = 10
 _MOST_TERMS = 40
-# Chinese pairs that straddle two words match nothing, so a good passage may hold only a third of the terms.
-_LEAST_SHARE = 1 / 3
+# How much of a question a passage must hold. Chinese pairs that straddle two words match nothing.
+_LEAST_SHARE = 0.4
+_LEAST_CHINESE_SHARE = 0.3
 _HEADING = re.compile(r"(?m)^#{1,6} +(.+)$")
 
 
@@ -59,7 +60,8 @@ class FolderRetriever:
             matching = "FROM passages WHERE passages MATCH ?"
             held = Counter(row for term in wanted for (row,) in index.execute(f"SELECT rowid {matching}", (term,)))
             ranked = index.execute(f"SELECT rowid {matching} ORDER BY bm25(passages, 8, 1)", (" OR ".join(wanted),))
-            least = max(len(wanted) * _LEAST_SHARE, max(held.values(), default=0) * 0.75)
+            enough = sum(_LEAST_SHARE if term.isascii() else _LEAST_CHINESE_SHARE for term in wanted)
+            least = max(enough, max(held.values(), default=0) * 0.75)
             found = [self._passages[row] for (row,) in ranked if held[row] >= least]
         chosen = [p for p in found if not query.document_ids or p.document in query.document_ids]
         return chosen[: query.top_k or self._top_k]
