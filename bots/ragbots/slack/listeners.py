@@ -51,7 +51,8 @@ def bolt_app(api: SlackApi, identity: Identity, receive: Callable[[Json], Awaita
 
     secret = api.settings.signing_secret
     app = AsyncApp(
-        name="ragbots",
+        # Bolt gives the logger of this name the level of `logger`.
+        name=sdk_log.name,
         logger=sdk_log,
         client=api.client,
         authorize=authorize,

@@ -95,7 +95,9 @@ class Lookups:
         chat, identity = question.address.chat, await self._api.identity()
         scopes = ("im:history",) if is_direct(chat) else ("channels:history", "groups:history", "mpim:history")
         recent_turns = self._responder.manager.store.turns.recent
-        if not any(map(identity.may, scopes)) or await asyncio.to_thread(recent_turns, question.key.session_id, 1):
+        if not any(map(identity.may, scopes)):
+            return ""
+        if await asyncio.to_thread(recent_turns, question.key.session_id, 1):
             return ""
         root: list[Json] = []
         latest: deque[Json] = deque(maxlen=_THREAD_MESSAGES)

@@ -36,7 +36,7 @@ class Stream:
         self._stopped_by_user = False
 
     async def show(self, text: str) -> bool:
-        """Append what `text` adds to the text before. False when there is no room for the call just now."""
+        """Append what `text` adds to the text before. False when nothing could be shown just now."""
         if not text.startswith(self._sent):
             if self._sent.startswith(text):
                 return True
@@ -47,7 +47,7 @@ class Stream:
                 await self._roll_over(added)
             elif not await self._reply.attempt("chat.appendStream", partial(self._append, piece)):
                 return False
-        return True
+        return bool(self._sent)
 
     async def stop(self) -> None:
         """End the live message, be it this attempt's or one that a killed process left."""
