@@ -4,14 +4,7 @@ import pytest
 
 from ragbots.telegram import sending
 from tests.bots.running import serving, settings_for
-from tests.fakes.ragflow import FakeRagflow
 from tests.fakes.telegram import TelegramFake
-
-
-@pytest.fixture
-def ragflow():
-    with FakeRagflow("0.27.0") as fake:
-        yield fake
 
 
 @pytest.fixture
