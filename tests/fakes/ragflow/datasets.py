@@ -81,6 +81,9 @@ def retrieve(fake, options):
         raise Refusal(102, f"You don't own the dataset {unknown[0]}.")
     if "question" not in options:
         raise Refusal(102, "`question` is required.")
+    for document_id in options.get("document_ids") or ():
+        if document_id not in fake.documents or fake.documents[document_id].dataset_id not in ids:
+            raise Refusal(102, f"The datasets don't own the document {document_id}")
     hits = fake.search(options["question"], ids)
     if options.get("document_ids"):
         hits = [chunk for chunk in hits if chunk.document_id in options["document_ids"]]
