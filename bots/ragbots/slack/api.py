@@ -161,7 +161,7 @@ class SlackApi:
                 timeout=_TRANSFER,
                 allow_redirects=False,
             ) as response:
-                # Slack serves a stored web page as an attachment or as plain text, and its sign-in page as neither.
+                # A stored web page comes as an attachment, and the sign-in page does not.
                 is_page = response.content_type == "text/html" and not response.content_disposition
                 if is_page or 300 <= response.status < 400:
                     raise PlatformError(f"Slack sent its sign-in page for a file: files:read is missing. {SCOPE_FIX}")

@@ -30,6 +30,10 @@ MAX_BODY_BYTES = 2**20
 PING_SECONDS = 5.0
 _CONNECT_SECONDS = 10
 _WATCH_SECONDS = 0.2
+_REFUSALS = {
+    "link_disabled": "Socket Mode is off for this Slack app. Turn it on, or set slack.http.",
+    "too_many_websockets": "Slack allows an app ten sockets. Run fewer replicas, or set slack.http.",
+}
 
 
 def bolt_app(api: SlackApi, identity: Identity, receive: Callable[[Json], Awaitable[Json | None]]) -> AsyncApp:
@@ -71,12 +75,16 @@ class _Socket(SocketModeClient):
         super().__init__("", sdk_log, api.client, auto_reconnect_enabled=False, ping_interval=PING_SECONDS)
         self.wss_uri = url
         self.proxy = api.proxy(url.replace("ws", "http", 1))
-        self.retiring = False
+        self.farewell = ""
+        """The reason with which Slack asked to disconnect, once it has."""
         self._app = app
         self.socket_mode_request_listeners.append(self._dispatch)
 
-    async def connect_to_new_endpoint(self, force: bool = False) -> None:
-        self.retiring = True
+    async def run_message_listeners(self, message: Json, raw_message: str) -> None:
+        if message.get("type") == "disconnect":
+            self.farewell = message.get("reason") or "none"
+        else:
+            await super().run_message_listeners(message, raw_message)
 
     async def end(self) -> None:
         # A dead peer never answers the closing handshake.
@@ -105,13 +113,14 @@ async def listen_on_socket(api: SlackApi, app: AsyncApp, report: Report) -> None
             if len(sockets) > 1:
                 await sockets[0].end()
                 del sockets[0]
-            if socket.retiring:
-                raise Unavailable("Slack refused the socket. Check that Socket Mode is on, with at most ten replicas.")
-            while not socket.retiring:
+            while not socket.farewell:
                 if not await socket.is_connected():
                     report(problem := "The socket to Slack closed or went silent.")
                     raise Unavailable(problem)
                 await asyncio.sleep(_WATCH_SECONDS)
+            if problem := _REFUSALS.get(socket.farewell, ""):
+                report(problem)
+                raise Unavailable(problem)
     finally:
         for socket in sockets:
             await socket.end()

@@ -3,19 +3,12 @@ from contextlib import asynccontextmanager
 import pytest
 
 from tests.bots.running import serving, settings_for, settled
-from tests.fakes.ragflow import FakeRagflow
 from tests.fakes.slack import SlackFake
 
 
 @pytest.fixture
 def slack():
     with SlackFake() as fake:
-        yield fake
-
-
-@pytest.fixture
-def ragflow():
-    with FakeRagflow() as fake:
         yield fake
 
 

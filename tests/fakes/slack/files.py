@@ -75,4 +75,4 @@ class Files:
             return web.Response(text=page, content_type="text/html")
         if not (file := self.fake.workspace.files.get(request.match_info["id"])):
             raise web.HTTPNotFound
-        return web.Response(body=file.data, content_type=file.mime)
+        return web.Response(body=file.data, content_type=file.mime, headers={"Content-Disposition": "attachment"})
