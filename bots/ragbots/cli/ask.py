@@ -10,7 +10,7 @@ import click
 
 from ragbots.cli.config import config_option
 from ragbots.terminal.conversation import files_of, open_conversation
-from ragbots.terminal.options import assistant_option, session_option, settings_if_any
+from ragbots.terminal.options import assistant_option, readable, session_option, settings_if_any
 from ragbots.terminal.screen import Screen
 from ragbots.terminal.status import INTERRUPTED, exit_status
 from ragbots_core.answers.plain import plain_text
@@ -32,7 +32,7 @@ class _Ask(click.Command):
 
 
 def _question(_: click.Context, __: click.Parameter, words: tuple[str, ...]) -> str:
-    text = " ".join(words)
+    text = readable(" ".join(words))
     if words == ("-",) or not (words or sys.stdin.isatty()):
         try:
             text = decode(sys.stdin.buffer.read(MAX_BYTES))

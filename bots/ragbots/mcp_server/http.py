@@ -6,12 +6,13 @@ import ipaddress
 import socket
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
+from functools import partial
 
 import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ragbots.mcp_server.tools import ToolServer
 from ragbots_core.errors import RagbotsError
@@ -78,7 +79,20 @@ async def _start(server: ToolServer, security: TransportSecuritySettings, stack:
     app = server.streamable_http_app(transport_security=security)
     app.router.routes.extend(server.sse_app(transport_security=security).routes)
     await stack.enter_async_context(server.session_manager.run())
-    return app
+    return partial(_respond_once, app)
+
+
+async def _respond_once(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    """The SDK starts a second response when an SSE stream ends, which uvicorn logs as a crash."""
+    starts = 0
+
+    async def send_first(message: Message) -> None:
+        nonlocal starts
+        starts += message["type"] == "http.response.start"
+        if starts <= 1:
+            await send(message)
+
+    await app(scope, receive, send_first)
 
 
 async def _serve(app: ASGIApp, listener: socket.socket, drain_seconds: float) -> None:

@@ -8,7 +8,16 @@ from ragbots.cli.config import PLATFORM_SECTIONS, read_settings
 from ragbots_core.settings import Settings, find_settings
 
 
+def readable(argument: str) -> str:
+    """Python keeps the bytes that the locale cannot decode as surrogates, which core would drop."""
+    try:
+        return argument.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        raise click.BadParameter("it is not UTF-8. Set LANG to match your terminal.") from None
+
+
 def _not_blank(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    value = value and readable(value)
     if value is not None and not (value.strip() and value.isprintable() and len(value) <= 200):
         raise click.BadParameter("give 1 to 200 printable characters.")
     return value

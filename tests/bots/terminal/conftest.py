@@ -4,7 +4,6 @@ import pytest
 from click.testing import CliRunner
 
 from ragbots.cli import main
-from tests.fakes.ragflow import FakeRagflow
 
 
 @pytest.fixture(autouse=True)
@@ -13,12 +12,6 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("LOGNAME", "pat")
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     return tmp_path
-
-
-@pytest.fixture
-def ragflow():
-    with FakeRagflow("0.27.0") as fake:
-        yield fake
 
 
 @pytest.fixture

@@ -35,6 +35,12 @@ def test_the_question_can_come_from_standard_input(configure, run, encoding):
     assert "员工手册.pdf，第 3 页" in run("ask", stdin="年假有几天？\n".encode(encoding)).stdout
 
 
+def test_chinese_arguments_survive_an_ascii_locale(configure, run):
+    configure(assistants={"手册": {"chat": "Handbook bot"}})
+    name, question = (text.encode().decode("ascii", "surrogateescape") for text in ("手册", "年假有几天？"))
+    assert "25天" in run("ask", "--assistant", name, question).stdout
+
+
 def test_only_a_named_session_keeps_its_context(configure, ragflow, run):
     for options in ([], [], ["--session", "a"], ["--session", "a"], ["--session", "b"]):
         run("ask", *options, LEAVE)
@@ -58,6 +64,7 @@ def test_a_failure_gives_one_object_and_its_cause_once(configure, ragflow):
         ({"routes": [{"platform": "terminal", "users": ["kim"]}]}, [LEAVE], 'the user "pat"'),
         ({}, ["--config", "absent.json", LEAVE], "Cannot read absent.json"),
         ({}, [" "], "Give a question"),
+        ({}, ["\udcff"], "not UTF-8"),
         ({}, ["--sesion", "a", LEAVE], "No such option"),
         ({}, ["--session", "", LEAVE], "printable"),
         ({}, ["x" * 4001], "4001 characters"),
