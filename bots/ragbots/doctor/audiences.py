@@ -55,7 +55,7 @@ def audiences(settings: Settings, datasets: Mapping[str, Sequence[str]]) -> list
 def check_routes(settings: Settings, table: Sequence[Audience]) -> Iterator[Finding]:
     for audience in table:
         if audience.public:
-            once = ", once the plugin is installed," * audience.implied
+            once = ", wherever the plugin runs," * audience.implied
             yield Finding(
                 "warning",
                 f"Route on {audience.platform}",

@@ -32,9 +32,9 @@ class KnowledgeChecks:
     async def run(self) -> list[Finding]:
         servers = dict.fromkeys(each.server for each in self._assistants.values() if each.server)
         findings = list(await asyncio.gather(*map(self._check_server, servers)))
-        for found in await asyncio.gather(*map(self._check_assistant, self._assistants.values())):
-            findings += found
-        return findings + await self._check_grants()
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(self._check_assistant(each)) for each in self._assistants.values()]
+        return [*findings, *(finding for task in tasks for finding in task.result()), *await self._check_grants()]
 
     async def _check_server(self, server: Server) -> Finding:
         subject = "RAGFlow"
@@ -43,9 +43,9 @@ class KnowledgeChecks:
         try:
             dialect = await looked_up(server.client.dialect.get())
             listed = await looked_up(server.client.listing("/api/v1/datasets", "datasets"))
-        except RagbotsError as error:
+            self._listed[server] = {item["id"]: (item["name"], item.get("chunk_count")) for item in listed}
+        except Exception as error:
             return failure(subject, error)
-        self._listed[server] = {item["id"]: (item["name"], item.get("chunk_count")) for item in listed}
         return Finding("ok", subject, f"{server.client.url} runs version {dialect.label} and accepts the key.")
 
     async def _check_assistant(self, assistant: Assistant) -> list[Finding]:
@@ -59,7 +59,7 @@ class KnowledgeChecks:
             if chat and not (await looked_up(assistant.require_server().catalog.chat(chat))).quotes:
                 fix = 'Turn on "Show quote" in the assistant\'s settings in RAGFlow.'
                 findings.append(Finding("warning", subject, "Its answers will name no sources.", fix))
-        except RagbotsError as error:
+        except Exception as error:
             return [failure(subject, error)]
         if kind == "agent" and not self._ask_agents:
             return [*findings, Finding("ok", subject, "Not asked, since an agent may act. --agents asks it.")]
