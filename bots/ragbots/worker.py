@@ -103,9 +103,10 @@ class Worker:
         question = entry.question
         if entry.stopped:
             return self._responder.stopped(question, "")
-        if self._responder.command_in(question) == "stop" and (
-            target := await _stored(self._inbox.request_stop, question)
-        ):
+        if self._responder.command_in(question) == "stop":
+            if not (target := await _stored(self._inbox.request_stop, question)):
+                # Not through the responder, where it would wait behind someone else's answer.
+                return self._responder.wording(question).aside("nothing_to_stop")
             self._stop(target)
             return Answer(Outcome.SILENT)
         task = self._answering[question.id] = asyncio.create_task(self._ask(question, presenter, outlet))
