@@ -1,5 +1,6 @@
 """The chat assistants, agents and datasets that a key can reach, found by name or id."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -7,7 +8,7 @@ from typing import Any, TypeVar
 from ragbots_core.concurrency import Cached
 from ragbots_core.errors import SettingsError
 from ragbots_core.ragflow.client import RagflowClient
-from ragbots_core.text import excerpt
+from ragbots_core.text import clean, excerpt
 
 _MOST_LISTED = 50
 
@@ -76,7 +77,7 @@ def names_of(items: Sequence[Named]) -> str:
 async def _find(listing: Cached[list[Item]], wanted: str, kind: str) -> Item:
     items = await listing.get()
     matches = [item for item in items if wanted in (item.id, item.name)] or [
-        item for item in items if item.name.casefold() == wanted.casefold()
+        item for item in items if _folded(item.name) == _folded(wanted)
     ]
     if len(matches) == 1:
         return matches[0]
@@ -85,6 +86,11 @@ async def _find(listing: Cached[list[Item]], wanted: str, kind: str) -> Item:
         ids = ", ".join(item.id for item in matches)
         raise SettingsError(f'RAGFlow has more than one {kind} named "{wanted}". Give its id instead: {ids}.')
     raise SettingsError(f'RAGFlow has no {kind} "{wanted}" for this key. It has: {names_of(items)}.')
+
+
+def _folded(name: str) -> str:
+    """A pasted name may differ in case, in its kind of space, or in how an accent is encoded."""
+    return " ".join(unicodedata.normalize("NFKC", clean(name)).split()).casefold()
 
 
 def _chat(item: dict[str, Any]) -> Chat:

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Any, ClassVar
@@ -44,6 +45,8 @@ def read_data(path: Path) -> Any:
         raise SettingsError(f"{path} is over 1 MB, too large for a settings file.")
     try:
         text = decode(raw).replace("\r\n", "\n").replace("\r", "\n")
+        if text.lstrip().startswith("```"):
+            raise SettingsError(f"{path}, line 1: remove the ``` lines that were copied with the settings.")
         if path.suffix.lower() in (".yaml", ".yml"):
             return yaml.load(text, _TextLoader)
         return json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else None
@@ -53,9 +56,7 @@ def read_data(path: Path) -> Any:
     except json.JSONDecodeError as error:
         raise SettingsError(f"{path}, line {error.lineno}: {error.msg}. {_json_hint(error)}") from None
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        problem = excerpt(error.problem, 120)
-        raise SettingsError(f"{path}, line {line}: {problem}. Check the quotes and the indentation.") from None
+        raise SettingsError(f"{path}, {_yaml_problem(error, text)}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise SettingsError(f"{path}, line {line}: remove the control character.") from None
@@ -80,6 +81,15 @@ def _without_repeats(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
             raise ValueError(f'the key "{key}" appears twice in one section. Merge the two.')
         data[key] = value
     return data
+
+
+def _yaml_problem(error: yaml.MarkedYAMLError, text: str) -> str:
+    # The parser notices these only on a later line, or in words that do not name them.
+    if odd := re.search(r"(?m)(?:^ *|:)([\t\u00a0\u3000])", text):
+        line = text.count("\n", 0, odd.end()) + 1
+        return f"line {line}: replace {odd[1]!r} with plain spaces."
+    line = error.problem_mark.line + 1 if error.problem_mark else 1
+    return f"line {line}: {excerpt(error.problem, 120)}. Check the quotes and the indentation."
 
 
 def _json_hint(error: json.JSONDecodeError) -> str:

@@ -102,6 +102,8 @@ def test_ids_stay_as_written(tmp_path):
         ("c.yaml", "a: !!python/object/apply:os.getcwd []", "line 1"),
         ("c.yaml", "\n\nchat: 员工手册".encode("gbk"), "line 3.*Save the file as UTF-8"),
         ("c.json", "", "no settings found"),
+        ("c.json", "```json\n{}\n```", "remove the ``` lines"),
+        ("c.yaml", "a:\u00a01\nb: 2", "line 1.*plain spaces"),
         pytest.param("c.json", "[" * 100_000, "nested too deeply", id="deep"),
         pytest.param("c.json", " " * 2_000_000, "over 1 MB", id="huge"),
     ],
