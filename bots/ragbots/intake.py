@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from ragbots.inbox import Arrival, Inbox
+from ragbots.observer import Observer
 from ragbots.scheduler import Scheduler
 from ragbots_core.events import Answer
 from ragbots_core.questions import Question
@@ -14,10 +15,11 @@ from ragbots_core.responder import Responder
 class InboxIntake:
     """Questions that arrive during one write share the next, so a burst costs few disk syncs."""
 
-    def __init__(self, responder: Responder, inbox: Inbox, scheduler: Scheduler) -> None:
+    def __init__(self, responder: Responder, inbox: Inbox, scheduler: Scheduler, observer: Observer) -> None:
         self.responder = responder
         self._inbox = inbox
         self._scheduler = scheduler
+        self._observer = observer
         self._arrivals: list[Arrival] = []
         self._next_write: asyncio.Task[None] | None = None
         self._writing = asyncio.Lock()
@@ -32,6 +34,9 @@ class InboxIntake:
         self._next_write = self._next_write or asyncio.create_task(self._write())
         # A caller that goes away must not leave a question stored but never scheduled.
         await asyncio.shield(self._next_write)
+
+    def failed(self, platform: str, error: BaseException) -> None:
+        self._observer.platform_failed(platform, error)
 
     async def lead(self, name: str, work: Callable[[], Awaitable[None]]) -> None:
         await self._scheduler.lead(name, work)

@@ -70,6 +70,9 @@ class Intake(Protocol):
         bot's business are dropped here.
         """
 
+    def failed(self, platform: str, error: BaseException) -> None:
+        """Count a failure that `listen` gets over by itself."""
+
     async def lead(self, name: str, work: Callable[[], Awaitable[None]]) -> None:
         """Run `work` in one replica at a time. It is cancelled, and later restarted, if the lead is lost."""
 

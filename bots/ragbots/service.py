@@ -52,7 +52,7 @@ class Service:
         """Serve until `stop`, then drain. Raises if every platform refuses its token."""
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self.responder.aclose)
-            intake = InboxIntake(self.responder, self.inbox, self._scheduler)
+            intake = InboxIntake(self.responder, self.inbox, self._scheduler, self._observer)
             for name in self._names:
                 platform = import_module(f"ragbots.{name}.adapter").create(intake)
                 stack.push_async_callback(platform.aclose)

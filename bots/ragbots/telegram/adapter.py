@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 _MOST_DOWNLOAD_BYTES = 20 * 2**20
 # Named in the bot's notices, though not in the menu.
-_UNLISTED_COMMANDS = ("close", "confirm", "undo", "skip")
+_UNLISTED_COMMANDS = ("close", "skip")
 
 
 class TooLargeToReceive(PlatformError):
@@ -53,7 +53,8 @@ class TelegramPlatform(Platform[Part]):
         self._sending = Sending(self._api, self._chats)
         self._presses = Presses(self._api)
         self._drafts = DraftSupport()
-        self._tappable = {*described_commands(), *_UNLISTED_COMMANDS}
+        # A model can write a command too, so none that deletes or adds anything is one tap away.
+        self._tappable = {*described_commands(), *_UNLISTED_COMMANDS} - {"forget"}
 
     async def listen(self) -> None:
         me = await self._api.identify()
@@ -71,7 +72,8 @@ class TelegramPlatform(Platform[Part]):
             else:
                 await self._remove_own_webhook(mark)
                 self._report("")
-                poller = Poller(self._api, receiver, self._settings.poll_seconds, self._report)
+                failed = partial(self._intake.failed, self.name)
+                poller = Poller(self._api, receiver, self._settings.poll_seconds, self._report, failed)
                 await self._intake.lead("telegram", poller.run)
         finally:
             menu.cancel()

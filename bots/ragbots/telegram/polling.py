@@ -26,11 +26,19 @@ _LONGEST_WAIT_SECONDS = 3600
 class Poller:
     """`report` is told why updates are not arriving, or a blank while they are."""
 
-    def __init__(self, api: Api, receiver: Receiver, seconds: int, report: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        api: Api,
+        receiver: Receiver,
+        seconds: int,
+        report: Callable[[str], None],
+        failed: Callable[[BaseException], None],
+    ) -> None:
         self._api = api
         self._receiver = receiver
         self._seconds = seconds
         self._report = report
+        self._failed = failed
 
     async def run(self) -> None:
         """Until cancelled, or the token is refused."""
@@ -45,6 +53,7 @@ class Poller:
                 except BadToken:
                     raise
                 except RagbotsError as error:
+                    self._failed(error)
                     if _explain(error) != problem:
                         problem = _explain(error)
                         log.error("telegram is not receiving, and keeps trying. %s", problem)
