@@ -22,7 +22,6 @@ from ragbots_core.transport.httpx_transport import HttpxTransport
 
 log = logging.getLogger(__name__)
 
-PLATFORMS = BOT_PLATFORMS
 _TEND_SECONDS = 5
 _LONGEST_RECONNECT_SECONDS = 30
 _BAD_TOKEN_SECONDS = 300
@@ -32,9 +31,9 @@ class Service:
     """Create it on the loop that will `run` it."""
 
     def __init__(self, settings: Settings, observer: Observer | None = None) -> None:
-        self._names = [name for name in PLATFORMS if getattr(settings, name)]
+        self._names = [name for name in BOT_PLATFORMS if getattr(settings, name)]
         if not self._names:
-            raise SettingsError(f"There is nothing to run. Add one of these sections: {', '.join(PLATFORMS)}.")
+            raise SettingsError(f"There is nothing to run. Add one of these sections: {', '.join(BOT_PLATFORMS)}.")
         self._observer = observer or Observer()
         self._store = open_store(settings)
         self._outlets: dict[str, Outlet] = {}
