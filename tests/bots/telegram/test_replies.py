@@ -180,13 +180,14 @@ async def test_every_press_ends_its_spinner_and_a_late_note_is_posted(bot, teleg
     assert len(ragflow.completions) == 1
 
 
-async def test_commands_in_notices_stay_tappable(bot, telegram):
+async def test_commands_in_notices_stay_tappable_except_forget(bot, telegram):
     route = {"handoff": {"platform": "telegram", "chat": telegram.group_chat("staff")}}
     async with bot(route=route) as service:
         await settled(service, sent := telegram.say("/start"), telegram.say("/human"))
     help_text, opened = telegram.messages(sent.chat)
     assert "/new" in help_text.text and "/ask" in help_text.text and "/close" in opened.text
-    assert not [entity for entity in help_text.entities + opened.entities if entity["type"] == "code"]
+    [inert] = [entity for entity in help_text.entities + opened.entities if entity["type"] == "code"]
+    assert help_text.text[inert["offset"] :][: inert["length"]] == "/forget"
 
 
 async def test_upload_works_as_a_caption_and_as_a_reply(bot, telegram, ragflow):
