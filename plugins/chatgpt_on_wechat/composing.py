@@ -1,12 +1,13 @@
 """An answer as the text and files that fit a channel."""
 
+import math
 import re
 from dataclasses import dataclass
 
 from ragbots_core.answers.markdown import close_fence
 from ragbots_core.answers.media import without_media
 from ragbots_core.answers.plain import plain_text
-from ragbots_core.answers.splitting import reach, split_markdown, split_text
+from ragbots_core.answers.splitting import reach, split_markdown, split_text, utf8_length
 from ragbots_core.events import Answer, File
 from ragbots_core.wording import Wording
 
@@ -40,7 +41,11 @@ def compose(answer: Answer, channel: Channel, words: Wording) -> Composition:
         return inert(markdown if channel.markdown else plain_text(markdown))
 
     def messages(*blocks: str) -> int:
-        return len(split(_joined("x" * _DECORATION, *blocks), channel))
+        text = _joined("x" * _DECORATION, *blocks)
+        if channel.host_splits and channel.measure is utf8_length:
+            # The host fills each message, short of at most one character.
+            return math.ceil(utf8_length(text) / (channel.limit - 3))
+        return len(split(text, channel))
 
     body, footer = rendered(answer.text), rendered(answer.footer)
     files = tuple(file for file in answer.files if (channel.images if file.kind == "image" else channel.documents))

@@ -86,7 +86,7 @@ class Delivery:
             return
         # Again, because the host has added the asker's nickname.
         text = inert(reply.content)
-        # DingTalk drops INFO, which is what Banwords makes of a reply that it has masked.
+        # Always sent as TEXT: Banwords turns a masked reply into INFO, which DingTalk drops.
         for part in [text] if channel.host_splits else split(text, channel):
             if in_card:
                 self._emit("agent_end", final_response=part)

@@ -1,0 +1,128 @@
+"""ChatGPT-on-WeChat in a child process: the stand-in in checkout/, which follows 2.0.8, or a real checkout.
+
+    with Host(tmp_path / "host").configure({...}) as host:       # the plugin is installed already
+        host.ask("How many days of annual leave?")               # the first text that comes back
+        post = host.post("hi", user="ann", group="team", channel="feishu", stream=True)
+        post.reply(), post.texts, post.of("IMAGE"), post.handled()
+
+`post` also takes `id` (the message id), `type` ("VOICE" or "FILE", with a path as the text; a voice file holds
+its transcript), `raw` (the platform's payload) and `nickname`. The user "admin" may send # commands. `start`
+after `stop` is a restart.
+"""
+
+import itertools
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+from ragbots.wechat import checks, installer
+from tests.fakes.loopback import wait_until
+
+from .driver import HOST_MODEL
+
+STAND_IN = Path(__file__).with_name("checkout")
+
+__all__ = ["HOST_MODEL", "STAND_IN", "Host", "copy_checkout"]
+
+
+def copy_checkout(root, checkout=STAND_IN):
+    unwanted = shutil.ignore_patterns(".git", "docs", ".venv", "venv", "config.json", "plugins.json", "ragflow_chat")
+    shutil.copytree(checkout, root, ignore=unwanted)
+    return root
+
+
+class Post:
+    """One message, and what came back for it."""
+
+    def __init__(self):
+        self.records = []
+
+    def of(self, *kinds):
+        return [record for record in self.records if record["kind"] in kinds]
+
+    @property
+    def texts(self):
+        return [record["content"] for record in self.of("TEXT", "INFO")]
+
+    def first(self, *kinds):
+        return wait_until(lambda: self.of(*kinds), timeout=60)[0]
+
+    def reply(self):
+        return self.first("TEXT", "INFO")["content"]
+
+    def handled(self):
+        """Wait until the host's thread is free again."""
+        self.first("handled")
+        return self
+
+
+class Host:
+    def __init__(self, root, checkout=STAND_IN, python=sys.executable):
+        self.root, self.python = copy_checkout(root, checkout), python
+        self.plugin = self.root / "plugins" / "ragflow_chat"
+        self.is_v2 = (self.root / "agent").is_dir()
+        self._numbers = itertools.count(1)
+        installer.install(checks.layout_of(self.root))
+
+    def configure(self, settings, encoding="utf-8"):
+        fresh = self.plugin / "config.new"
+        fresh.write_text(settings if isinstance(settings, str) else json.dumps(settings), encoding)
+        fresh.replace(self.plugin / "config.json")
+        return self
+
+    @property
+    def log(self):
+        return (self.root / "run.log").read_text("utf-8")
+
+    def start(self):
+        self._posts = {0: Post()}
+        environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+        with open(self.root / "console.log", "ab") as console:
+            self._process = subprocess.Popen(
+                [self.python, Path(__file__).with_name("driver.py")],
+                cwd=self.root,
+                env=environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=console,
+                text=True,
+            )
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+        wait_until(lambda: self._posts[0].records or self._process.poll() is not None, timeout=90)
+        assert self._posts[0].records, (self.root / "console.log").read_text("utf-8")
+        self.ready = self._posts[0].records[0]
+        return self
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
+        self._reader.join()
+        self._process.stdin.close()
+        self._process.stdout.close()
+
+    def post(self, text, user="ann", channel="weixin", **details):
+        number = next(self._numbers)
+        self._posts[number] = Post()
+        message = {"number": number, "text": str(text), "user": user, "channel": channel, **details}
+        print(json.dumps(message), file=self._process.stdin, flush=True)
+        return self._posts[number]
+
+    def ask(self, text, user="ann", **details):
+        return self.post(text, user, **details).reply()
+
+    def _read(self):
+        for line in self._process.stdout:
+            record = json.loads(line)
+            self._posts[record["post"]].records.append({**record, "at": time.monotonic()})
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()

@@ -1,0 +1,1 @@
+"""Only 2.x hosts have this package, and with it a workspace."""

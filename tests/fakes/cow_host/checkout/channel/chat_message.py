@@ -1,0 +1,10 @@
+class ChatMessage:
+    msg_id = from_user_id = from_user_nickname = other_user_id = actual_user_id = actual_user_nickname = None
+    _prepare_fn = None
+
+    def __init__(self, _rawmsg):
+        self._rawmsg = _rawmsg
+
+    def prepare(self):
+        if self._prepare_fn:
+            self._prepare_fn()
