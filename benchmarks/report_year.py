@@ -51,7 +51,8 @@ CHINESE = (
     "许可证 合同 发票 工牌 电脑 邮箱 证书 补贴 护照 预算 报告 账号 工位 订单",
     "北京 上海 深圳 成都 财务 销售 售后 法务 实习生 外包 仓库 工厂 门店 总部",
 )
-COMMENTS = ["This is last year's policy.", "The link in the answer is dead.", "答非所问", "文档里的流程已经变了"]
+ENGLISH_COMMENTS = ["This is last year's policy.", "The link in the answer is dead.", "It skips a step."]
+CHINESE_COMMENTS = ["答非所问", "文档里的流程已经变了", "没有说找谁审批"]
 DOCUMENTS = ["Employee handbook.pdf", "员工手册.pdf", "IT service guide.docx", "差旅报销制度.pdf", "Benefits.pdf"]
 DOCUMENTS += [f"Procedure {number:04}.pdf" for number in range(3000)]
 CHANNELS = [("slack", "handbook")] * 4 + [("slack", "it-help"), ("wechat", "handbook"), ("wechat", "it-help")] * 2
@@ -61,6 +62,10 @@ CHANNELS += [("telegram", "customers")]
 def question(rng: random.Random) -> str:
     if rng.random() < 0.2:
         return rng.choice(COMMON[int(len(COMMON) * rng.random() ** 1.7)])
+    return rare_question(rng)
+
+
+def rare_question(rng: random.Random) -> str:
     templates, *slots = ENGLISH if rng.random() < 0.55 else CHINESE
     return rng.choice(templates).format(*(rng.choice(slot.split()) for slot in slots))
 
@@ -92,7 +97,7 @@ def build(path: Path, days: int, per_day: int) -> None:
             for asked_at, outcome in zip(times, outcomes, strict=True):
                 add_turn(store, rng, asked_at, outcome)
         # One lesson a day, and two for common questions: the newer stays closed and the older reopens.
-        taught = [(question(rng) + " 2", age) for age in range(days)] + [(COMMON[2][0], 0), (COMMON[3][0], days / 2)]
+        taught = [(rare_question(rng), age) for age in range(days)] + [(COMMON[2][0], 0), (COMMON[3][0], days / 2)]
         for index, (text, age) in enumerate(taught):
             when = time.time() - age * 86_400
             staff = ("slack", "staff", "slack:U0", "U0")
@@ -104,20 +109,21 @@ def add_turn(store: Store, rng: random.Random, asked_at: float, outcome: str) ->
     turn_id, number = f"{rng.getrandbits(64):016x}", rng.randrange(PEOPLE)
     platform, assistant = CHANNELS[number % len(CHANNELS)]
     person, chat = f"{platform}:U{number:09}", f"D{number:09}"
-    first_text = rng.lognormvariate(0.4, 0.5)
+    text, first_text = question(rng), rng.lognormvariate(0.4, 0.5)
     cited = {DOCUMENTS[int(len(DOCUMENTS) ** rng.random()) - 1] for _ in range(rng.randint(1, 3))}
     store.database.execute(
         "INSERT INTO turns (id, session_id, conversation_id, assistant, platform, chat, person, question, asked_at,"
         f" first_text_seconds, seconds, outcome, cited_documents) VALUES ({', '.join('?' * 13)})",
         (
             *(turn_id, f"{platform}:bot:{chat}::{person}", turn_id * 2, assistant, platform, chat, person),
-            *(question(rng), asked_at, first_text, first_text + rng.lognormvariate(1.3, 0.6), outcome),
+            *(text, asked_at, first_text, first_text + rng.lognormvariate(1.3, 0.6), outcome),
             json.dumps(sorted(cited) if outcome == "answered" else [], ensure_ascii=False),
         ),
     )
     if outcome in ("answered", "not_found") and rng.random() < 0.12:
         down = outcome == "not_found" or rng.random() < 0.12
-        comment = rng.choice(COMMENTS) if down and outcome == "answered" and rng.random() < 0.4 else ""
+        comments = ENGLISH_COMMENTS if text.isascii() else CHINESE_COMMENTS
+        comment = rng.choice(comments) if down and outcome == "answered" and rng.random() < 0.4 else ""
         store.votes.cast(turn_id, person, -1 if down else 1, comment)
 
 

@@ -17,6 +17,7 @@ from ragbots.report.page import write_page
 from ragbots.report.stores import ReadOnlyStore
 from ragbots.report.terminal import write_terminal
 from ragbots.storage import open_store
+from ragbots.wechat.checks import store_path
 from ragbots_core.errors import RagbotsError, SettingsError
 from ragbots_core.report import Interval, Readable, Selection, build_report
 from ragbots_core.settings import find_settings
@@ -114,13 +115,9 @@ def _period(since: datetime | None, until: datetime | None, days: int | None) ->
 
 
 def _plugin_store(host: Path) -> Path:
-    from ragbots.wechat.checks import store_path
-
-    path = Path(store_path(host))
+    path = store_path(host)
     if not path.is_file():
-        raise SettingsError(
-            f"The plugin has no store at {path}. Give the ChatGPT-on-WeChat folder, once the plugin has run there."
-        )
+        raise SettingsError(f"The plugin has no store at {path}. It makes one when the host first loads it.")
     return path
 
 

@@ -15,6 +15,7 @@ from ragbots_core.report import Figures, Gap, Report
 
 _BAR_CELLS = 12
 _DETAILS = 2
+_ROOMY_WIDTH = 110
 _FILE_WIDTH = 120
 
 
@@ -30,7 +31,7 @@ def write_terminal(report: Report, out: TextIO, *, title: str, top: int) -> None
     needing_work, closed = display.by_status(report)
     tables = [
         _headlines(report.totals, len(needing_work), len(closed)),
-        _breakdown(report.interval.capitalize(), report.periods, bars=console.width >= 110),
+        _breakdown(report.interval.capitalize(), report.periods, bars=console.width >= _ROOMY_WIDTH),
         _breakdown("Platform", report.platforms),
         _breakdown("Assistant", report.assistants),
         _documents(report.documents, top),
@@ -39,6 +40,8 @@ def write_terminal(report: Report, out: TextIO, *, title: str, top: int) -> None
     ]
     for table in tables:
         if table.row_count:
+            if table.box and console.width < _ROOMY_WIDTH:
+                table.padding = 0
             console.print()
             console.print(table)
     if max(len(needing_work), len(closed)) > top:

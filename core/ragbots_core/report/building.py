@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from functools import partial
 from itertools import chain, groupby
 
 from ragbots_core.events import Outcome
@@ -36,7 +37,7 @@ def build_report(
     )
     scan = _Scan()
     periods = {}
-    for _, members in groupby(days, lambda day: _first_day(day, interval)):
+    for _, members in groupby(days, partial(_first_day, interval=interval)):
         covered, period = list(members), Tally()
         for reader in readers:
             for page in reader.pages(_midnight(covered[0]), _midnight(covered[-1] + _DAY)):
@@ -49,7 +50,7 @@ def build_report(
         start = max(_midnight(days[-1] + _DAY), min(lesson.added_at for lesson in lessons))
         later = _misses(readers, start, stored[-1] + 1)
 
-    totals = scan.total.figures()
+    totals = Tally.sum_of(scan.tallies.values()).figures()
     notes = _coverage(selection, stored, retention_days)
     if not totals.questions:
         notes.append(_why_empty(readers, selection, stored))
@@ -61,8 +62,8 @@ def build_report(
         totals=totals,
         interval=interval,
         periods=periods,
-        platforms=_busiest_first(scan.platforms),
-        assistants=_busiest_first(scan.assistants),
+        platforms=_breakdown(scan.tallies, 0),
+        assistants=_breakdown(scan.tallies, 1),
         documents=dict(sorted(scan.documents.items(), key=lambda item: (-item[1], item[0]))),
         gaps=find_gaps(scan.misses, lessons, later, show_people=show_people),
     )
@@ -70,9 +71,8 @@ def build_report(
 
 class _Scan:
     def __init__(self) -> None:
-        self.total = Tally()
-        self.platforms: defaultdict[str, Tally] = defaultdict(Tally)
-        self.assistants: defaultdict[str, Tally] = defaultdict(Tally)
+        self.tallies: defaultdict[tuple[str, str], Tally] = defaultdict(Tally)
+        """By platform and assistant."""
         self.documents: Counter[str] = Counter()
         self.misses: list[Miss] = []
 
@@ -83,18 +83,15 @@ class _Scan:
             alike[row[:3]].append(row)
         for (platform, assistant, outcome), rows in alike.items():
             *_, people, first_text, total, cited = zip(*rows, strict=True)
-            for tally in self._tallies(period, platform, assistant):
+            for tally in (period, self.tallies[platform, assistant]):
                 tally.add(outcome, people, first_text, total)
             if outcome == Outcome.ANSWERED:
                 self.documents.update(chain.from_iterable(json.loads(f"[{','.join(cited)}]")))
         votes = reader.votes(page)
         for (platform, assistant, value), count in Counter(row[4:7] for row in votes).items():
-            for tally in self._tallies(period, platform, assistant):
+            for tally in (period, self.tallies[platform, assistant]):
                 tally.votes[value] += count
         self.misses += misses_in(reader.not_found(page), votes)
-
-    def _tallies(self, period: Tally, platform: str, assistant: str) -> tuple[Tally, ...]:
-        return self.total, period, self.platforms[platform], self.assistants[assistant]
 
 
 def _misses(readers: list[Reader], start: float, end: float) -> Iterator[Miss]:
@@ -115,7 +112,7 @@ def _days(selection: Selection, stored: list[float]) -> list[date]:
     return [first + offset * _DAY for offset in range((last - first).days + 1)]
 
 
-def _first_day(day: date, interval: Interval | None) -> date:
+def _first_day(day: date, interval: Interval) -> date:
     return day.replace(day=1) if interval == "month" else day - day.weekday() * _DAY if interval == "week" else day
 
 
@@ -123,8 +120,10 @@ def _midnight(day: date) -> float:
     return datetime.combine(day, time()).timestamp()
 
 
-def _busiest_first(tallies: dict[str, Tally]) -> dict[str, Figures]:
-    figures = {name: tally.figures() for name, tally in tallies.items()}
+def _breakdown(tallies: dict[tuple[str, str], Tally], part: int) -> dict[str, Figures]:
+    """The figures by one part of the key, busiest first."""
+    names = {key[part] for key in tallies}
+    figures = {name: Tally.sum_of(tallies[key] for key in tallies if key[part] == name).figures() for name in names}
     return dict(sorted(figures.items(), key=lambda item: (-item[1].questions, item[0])))
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 from ragbots_core.events import Outcome
@@ -18,6 +18,17 @@ class Tally:
         self._people: set[str] = set()
         self._first_text: Counter[float | None] = Counter()
         self._total: Counter[float | None] = Counter()
+
+    @classmethod
+    def sum_of(cls, parts: Iterable["Tally"]) -> "Tally":
+        whole = cls()
+        for part in parts:
+            whole.votes.update(part.votes)
+            whole._outcomes.update(part._outcomes)
+            whole._people.update(part._people)
+            whole._first_text.update(part._first_text)
+            whole._total.update(part._total)
+        return whole
 
     def add(
         self, outcome: str, people: Sequence[str], first_text: Sequence[float | None], total: Sequence[float]

@@ -18,6 +18,8 @@ from hypothesis import strategies as st
 
 from ragbots.cli import main
 from ragbots.report.data import write_csv
+from ragbots.wechat.checks import store_path
+from ragbots_core.settings.wechat_host import FOLDER_NAME
 from ragbots_core.store import Store
 from tests.core.report.history import History
 
@@ -168,6 +170,22 @@ def test_which_stores_are_read(history, tmp_path):
     assert questions() == 1
     assert questions("--store", "other #1?.db", "--store", str(tmp_path / "other #1?.db")) == 2
     assert questions("--store", "other #1?.db", "--config", "config.json") == 3
+
+
+def test_the_wechat_plugin_store(history, tmp_path):
+    host = tmp_path / "host"
+    (host / "plugins").mkdir(parents=True)
+    (host / "plugins" / "plugin_manager.py").touch()
+    (host / "plugins" / FOLDER_NAME).mkdir()
+    (host / "plugins" / FOLDER_NAME / "config.json").write_text("{}")
+    assert "The plugin has no store" in run("--wechat", "host", status=2).stderr
+    assert not store_path(host).exists()
+    with closing(Store.open(str(store_path(host)))) as plugin:
+        History(plugin).ask(platform="wechat")
+    history.ask()
+    assert questions("--wechat", "host") == 1
+    configure(tmp_path)
+    assert questions("--wechat", "host") == 2
 
 
 def test_a_bot_that_has_not_run_has_an_empty_report(tmp_path):
