@@ -9,7 +9,6 @@ import logging
 from collections.abc import Collection
 from dataclasses import dataclass
 
-import psycopg
 from procrastinate import App, SyncPsycopgConnector
 from procrastinate.exceptions import ConnectorException
 from procrastinate.manager import get_channel_for_queues
@@ -43,6 +42,8 @@ SELECT LEAST(
         WHERE person = (SELECT person FROM inbox WHERE id = ?)),
     (SELECT MIN(priority) FROM procrastinate_jobs WHERE lock = ?))
 """
+# A queue's statistics are always out of date. After a burst, a plan made for a few rows would sort thousands.
+_WALK_THE_INDEXES = "SET LOCAL enable_sort = off; SET LOCAL enable_seqscan = off"
 _HELD = f"""
 SELECT job.id, args ->> 'id', queue_name = '{_ANSWERS}' AND inbox.id IS NOT NULL AND answer IS NULL
 FROM procrastinate_jobs job LEFT JOIN inbox ON inbox.id = args ->> 'id' WHERE worker_id = ? AND status = 'doing'
@@ -83,7 +84,8 @@ class JobQueue:
                     "ragbots.reply", queue=queue, lock=job.lane, priority=priority, connection=database.connection
                 ).defer(id=job.id)
             except ConnectorException as error:
-                raise error.__cause__ or psycopg.Error(error) from None
+                # The transaction turns psycopg's own error into a StorageError.
+                raise error.__cause__ or error from None
 
     def add_missing(self) -> int:
         """Give a job to each inbox entry that has none, and count them."""
@@ -113,6 +115,7 @@ class JobQueue:
             if capacity is None:
                 return Share(worker, jobs, full=False, more=False)
             room = capacity - sum(answering for *_, answering in held)
+            database.execute(_WALK_THE_INDEXES)
             express = self._take(worker, _EXPRESS, _MOST_AT_ONCE)
             answers = self._take(worker, _ANSWERS, min(room, _MOST_AT_ONCE))
         more = _MOST_AT_ONCE in (len(express), len(answers))

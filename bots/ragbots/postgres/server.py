@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 _OLDEST_VERSION = 14
 # The URL's own parameters override these.
-_DEFAULTS = {
+_DEFAULTS: dict[str, Any] = {
     "application_name": "ragbots",
     "connect_timeout": 5,
     "keepalives_idle": 5,
