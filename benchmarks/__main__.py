@@ -1,0 +1,62 @@
+"""Measure ragbots against its targets. The exit status is 1 if one is missed or a scenario goes wrong."""
+
+import argparse
+import os
+import platform
+import resource
+import sys
+import time
+
+import pytest
+
+from benchmarks import growth, latency, load, starting
+from benchmarks.figures import HEADING, Spoiled
+
+SCENARIOS = {
+    "start": starting.start,
+    "latency": latency.latency,
+    "burst": load.burst,
+    "streams": load.streams,
+    "length": growth.length,
+    "replicas": load.replicas,
+    "store": latency.big_store,
+    "memory": growth.memory,
+}
+
+
+def main() -> int:
+    listing = "\n".join(f"  {name:10}{scenario.__doc__}" for name, scenario in SCENARIOS.items())
+    parser = argparse.ArgumentParser(
+        "python -m benchmarks",
+        description=__doc__,
+        epilog=f"scenarios:\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("names", nargs="*", metavar="SCENARIO", help="by default, all")
+    options = parser.parse_args()
+    if unknown := [name for name in options.names if name not in SCENARIOS]:
+        parser.error(f"there is no scenario {unknown[0]}. Choose from: {', '.join(SCENARIOS)}.")
+    if sys.platform != "linux":
+        parser.error("the benchmark reads /proc, and so needs Linux.")
+    # A thousand streams take more sockets than the usual limit of 1,024 files.
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    print(f"Python {platform.python_version()}, {os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
+    print(HEADING)
+    started, failed = time.monotonic(), False
+    for name in options.names or SCENARIOS:
+        try:
+            for figure in SCENARIOS[name]():
+                print(figure, flush=True)
+                failed |= figure.missed
+        except pytest.skip.Exception as reason:
+            print(f"{name}: skipped. {reason}", flush=True)
+        except Spoiled as reason:
+            print(f"{name}: FAILED. {reason}", flush=True)
+            failed = True
+    print(f"Took {time.monotonic() - started:.0f} s.")
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
