@@ -224,5 +224,8 @@ class ConversationManager:
     def _save(self, run: _Run, answer: Answer, durable: bool = False) -> None:
         with self.store.database.transaction(durable=durable):
             self.store.turns.save(run.ended(answer))
-            if run.turn.conversation_id:
+            if run.prompt.form is not None and answer.outcome in (Outcome.FAILED, Outcome.STOPPED):
+                # The agent may still stand at its form, and would take the next question for the reply.
+                self.store.conversations.drop(run.turn.session_id)
+            elif run.turn.conversation_id:
                 self.store.conversations.save(run.turn.session_id, run.assistant.identity, run.turn.conversation_id)

@@ -9,7 +9,9 @@ from ragbots_core.questions import Question
 from ragbots_core.settings.routes import Route
 from ragbots_core.wording import Wording
 
+# Names of memos.
 CHOSEN_ASSISTANT = "assistant"
+RESET_AT = "reset_at"
 
 
 class Refused(Exception):
@@ -54,6 +56,11 @@ class Exchange:
         question = self.question
         chat = question.address.chat or question.key.chat
         return {"platform": question.key.platform, "chat": chat, "user": question.sender.id}
+
+    @property
+    def how_to_reply(self) -> list[str]:
+        """In a group, a platform may keep an ordinary message from the bot."""
+        return [] if self.question.private else self.words.on_platform("reply", self.question.key.platform)
 
     def require(self, allowed: object) -> None:
         if not allowed:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ragbots_core.answers.markdown import escape
 from ragbots_core.events import Answer, Button, Field, Form, Outcome
-from ragbots_core.wording import Wording
+from ragbots_core.wording import Language, Wording
 
 _MOST_BUTTONS = 10
 _YES_NO = {
@@ -34,6 +34,8 @@ class Filling:
     """The question that the agent will get once its Begin inputs are known."""
     tips: str
     """What the agent said before it paused, as Markdown."""
+    language: Language
+    """That of the question. A value, such as an email address, says nothing about it."""
     values: dict[str, Value] = field(default_factory=dict)
     filled_by: str = ""
     """The message that gave the last value, so that a second attempt at it does not fill the next field."""
@@ -61,13 +63,13 @@ class Filling:
             return None
         return replace(self, values={**self.values, wanted.key: value}, filled_by=message_id, asked_at=time.time())
 
-    def request(self, wanted: Field, words: Wording, again: bool) -> Answer:
+    def request(self, wanted: Field, words: Wording, again: bool, how_to_reply: list[str]) -> Answer:
         """The message that asks for a field; `again` after a reply that did not fit."""
         lead = words.say("form_invalid") if again else "" if self.values else self.tips
         options = choices(wanted, words)
         lines = [words.say("form_choice" if options else "form_field", label=wanted.label)]
         lines += [f"{number}. {escape(option)}" for number, option in enumerate(options, 1)]
-        hints = [words.say("form_optional")] * wanted.optional + [words.say("form_cancel")]
+        hints = [words.say("form_optional")] * wanted.optional + [words.say("form_cancel"), *how_to_reply]
         buttons = [Button(option, f"/choose {self.token} {n}") for n, option in enumerate(options[:_MOST_BUTTONS], 1)]
         buttons += [Button(words.plain("button_skip"), f"/skip {self.token}")] * wanted.optional
         text = "\n\n".join(filter(None, (lead, "\n".join(lines), " ".join(hints))))

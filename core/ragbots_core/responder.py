@@ -10,6 +10,7 @@ from ragbots_core.admission import Admission
 from ragbots_core.answers.markdown import close_fence
 from ragbots_core.commands.asking import Asking
 from ragbots_core.commands.feedback import FeedbackCommands
+from ragbots_core.commands.forget import ForgetCommand
 from ragbots_core.commands.handoff import HandoffCommands
 from ragbots_core.commands.knowledge import KnowledgeCommands
 from ragbots_core.commands.session import SessionCommands
@@ -99,7 +100,7 @@ class Responder:
             return True
         route = route_for(self.settings, question)
         if route and route.listen and question.text and not question.replies_to:
-            return not self.command_in(question)
+            return self.command_in(question) in (("", "human") if route.handoff else ("",))
         return await asyncio.to_thread(self._is_awaited, question)
 
     def command_in(self, question: Question) -> str:
@@ -142,6 +143,7 @@ class Responder:
             **FeedbackCommands(manager).handlers(),
             **UploadCommand(uploader, admission, limits, self._courier).handlers(),
             **self._handoffs.handlers(),
+            **ForgetCommand(manager, self._handoffs).handlers(),
             **TeachCommands(manager, uploader).handlers(),
         }
 
@@ -161,7 +163,7 @@ class Responder:
                     manager.assistants.get(chosen if chosen in route.assistant else route.assistant[0]),
                 )
         words = manager.wording(language or _locale_language(question))
-        handoff = self._handoffs.involving(question) if command in ("", "ask") else None
+        handoff = self._handoffs.involving(question) if command in ("", "ask", "new") else None
         return Exchange(question, words, command, argument, memos, access), handoff
 
     async def _handle(self, exchange: Exchange, handoff: tuple[Handoff, bool] | None) -> Events:

@@ -24,6 +24,10 @@ FILE_TYPES = (
 # The limit of RAGFlow 0.18; later versions allow more.
 _NAME_BYTES = 120
 _SLOWEST_POLL_SECONDS = 3
+# From where a reason stops being about the file, and turns into an exception, an address or a path.
+_INTERNALS = re.compile(
+    r"\S*(?:Traceback|Exception|\w+Error\b|://|\d+\.\d+\.\d+\.\d+|\w:\d{2,5}\b|[/\\]\w+[/\\]|[{(]).*"
+)
 
 Problem = Literal["too_large", "empty", "type"]
 
@@ -37,6 +41,12 @@ class Upload:
     progress: float = 0
     reason: str = ""
     """RAGFlow's own words. They may hold an address or exception text."""
+    document_id: str = ""
+
+    @property
+    def public_reason(self) -> str:
+        """The reason as far as a chat may see it."""
+        return _INTERNALS.sub("…", self.reason)
 
 
 def problem_with(name: str, size: int, limits: Limits) -> Problem | None:
@@ -63,12 +73,12 @@ class Uploader:
     async def upload(self, server: Server, dataset: str, name: str, content: bytes) -> AsyncGenerator[Upload, None]:
         """Yield the parse's progress, then the final state."""
         try:
-            documents, document, is_new = await self.place(server, dataset, name, content)
+            documents, document, is_new = await self._place(server, dataset, name, content)
         except ApiError as error:
             yield Upload("failed", name, reason=error.message)
             return
         if not is_new:
-            yield Upload("duplicate", document.name)
+            yield Upload("duplicate", document.name, document_id=document.id)
             return
         give_up_at, pause = time.monotonic() + self._limits.parse_seconds, 0.1
         while time.monotonic() < give_up_at:
@@ -80,15 +90,15 @@ class Uploader:
             except Unreachable:
                 continue
             if current is None or current.state in ("FAIL", "CANCEL"):
-                yield Upload("failed", document.name, reason=current.reason if current else "It was deleted.")
+                yield Upload("failed", document.name, 0, current.reason if current else "It was deleted.", document.id)
                 return
             if current.state == "DONE":
-                yield Upload("done", document.name, 1)
+                yield Upload("done", document.name, 1, document_id=document.id)
                 return
             document = current
-        yield Upload("pending", document.name, document.progress)
+        yield Upload("pending", document.name, document.progress, document_id=document.id)
 
-    async def place(self, server: Server, dataset: str, name: str, content: bytes) -> tuple[Documents, Document, bool]:
+    async def _place(self, server: Server, dataset: str, name: str, content: bytes) -> tuple[Documents, Document, bool]:
         """Have the content in the dataset and its parse started. False when it was there and parsed already."""
         dataset_id = (await server.catalog.dataset(dataset)).id
         documents = Documents(server.client, dataset_id)

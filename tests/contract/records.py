@@ -46,5 +46,6 @@ def fill(store, user="ann"):
     store.marks.set(f"mark-{user}", "value")
     store.admissions.admit(person, f"question-{user}", time.time(), 1)
     store.handoffs.add(handoff(f"handoff-{user}", user), [f"post-{user}"])
+    store.handoffs.save_reply(handoff(f"handoff-{user}", user), f"reply-{user}", "slack:sam", "Because.")
     store.lessons.add(lesson(f"draft-{user}", person))
     store.lessons.add(lesson(f"added-{user}", person, state="added"))

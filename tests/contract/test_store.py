@@ -70,9 +70,11 @@ def test_a_handoff_is_found_by_its_posts_and_closed_once(store):
     store.handoffs.add(opened, ["p1"])
     store.handoffs.add(opened, ["p1"])
     store.handoffs.link(opened, ["p2"])
-    store.handoffs.save_reply(opened, "Ask HR.", "slack:sam")
+    store.handoffs.save_reply(opened, "r1", "slack:sam", "Ask HR.")
+    store.handoffs.save_reply(opened, "r2", "slack:sam", "Bye.")
     found = store.handoffs.posted_as("slack", "STAFF", "p2")
-    assert (found.asker, found.reply, found.replier) == (opened.asker, "Ask HR.", "slack:sam")
+    assert found.asker == opened.asker and store.handoffs.get("r1") == found
+    assert (store.handoffs.reply(found, "r1"), store.handoffs.reply(found)) == ("Ask HR.", "Bye.")
     assert store.handoffs.open_in(opened.asker.key.session_id) == found
     assert store.handoffs.posted_as("slack", "ELSEWHERE", "p2") is None
     assert store.handoffs.timed_out() == []
@@ -87,23 +89,23 @@ def test_lessons_move_from_draft_to_added(store):
     old, new = lesson("old", changed_at=100), lesson("new", changed_at=200)
     for each in (new, old, old):
         store.lessons.add(each)
-    assert store.lessons.latest("slack:ann", "STAFF", "draft") == new
+    assert store.lessons.latest("slack:ann", "STAFF") == new
     store.lessons.move("new", "added", "document-1")
-    assert store.lessons.latest("slack:ann", "STAFF", "draft") == old
+    assert store.lessons.latest("slack:ann", "STAFF").state == "added"
     assert [(added.id, added.document_id) for added in store.lessons.added()] == [("new", "document-1")]
-    assert store.lessons.latest("slack:bob", "STAFF", "draft") is None
+    assert store.lessons.latest("slack:bob", "STAFF") is None
 
 
 def test_forget_removes_one_person_but_not_their_rate_limit(store):
     fill(store, "ann")
     fill(store, "bob")
     store.votes.cast("turn-bob", "slack:ann", 1)
-    store.handoffs.save_reply(store.handoffs.get("handoff-bob"), "Ann's words", "slack:ann")
+    store.handoffs.save_reply(store.handoffs.get("handoff-bob"), "r1", "slack:ann", "Ann's words")
     store.forget("slack:ann")
     for table in ("turns", "answers", "votes", "conversations", "memos", "handoffs", "handoff_posts"):
         assert count(store, table) == 1, table
     assert list(store.votes.on("turn-bob")) == ["slack:bob"]
-    assert store.handoffs.get("handoff-bob").reply == ""
+    assert store.handoffs.reply(store.handoffs.get("handoff-bob")) == "Because."
     assert store.lessons.get("draft-ann") is None
     assert [(kept.person, kept.teacher) for kept in store.lessons.added()] == [("", ""), ("slack:bob", "Ann")]
     assert not store.admissions.admit("slack:ann", "another", time.time(), 1)

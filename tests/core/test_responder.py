@@ -101,7 +101,15 @@ async def test_a_quoted_message_is_context(desk, ragflow):
 
 @pytest.mark.parametrize(
     ("text", "reason"),
-    [("/nwe", "unknown_command"), ("/NEW", "new"), ("／新对话", "new"), ("", "help"), ("/ask", "usage")],
+    [
+        ("/nwe", "unknown_command"),
+        ("/NEW", "new"),
+        ("／新对话", "new"),
+        ("", "help"),
+        ("/ask", "usage"),
+        ("/bad不对", "vote_stale"),
+        ("/转人工急", "handoff_none"),
+    ],
 )
 async def test_commands_as_people_type_them(desk, text, reason):
     assert (await desk.open().say(text)).reason == reason

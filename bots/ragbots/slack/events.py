@@ -26,7 +26,7 @@ CONTINUES_DM = "slack_continues_dm"
 _SUBTYPES = (None, "file_share", "thread_broadcast")
 _SLACKBOT = "USLACKBOT"
 # Without a mention, other words are likelier to be talk between people than commands.
-_OVERHEARD_WORDS = ("close", "结束", "skip")
+_OVERHEARD_WORDS = ("close", "结束", "skip", "teach", "confirm", "undo")
 # After the slash command. "new laptop policy" and "use of company cars" must stay questions.
 _TAKE_TEXT = ("ask", "search", "research", "teach", "搜索")
 _TAKE_A_WORD = ("use", "file", "confirm", "undo")

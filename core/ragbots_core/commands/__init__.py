@@ -22,6 +22,8 @@ _ALIASES = {
     "转人工": "human",
     "结束": "close",
 }
+# Chinese is written without spaces: "/搜索年假", "/ask年假有几天".
+_UNSPACED = re.compile(r"[/／](ask|search|research|good|bad|human|搜索|有用|没用|转人工)([^\x00-\x7f].*)", re.DOTALL)
 # The whole message and nothing else, so that a question about 人工智能 is only a question.
 _ASKS_FOR_A_PERSON = re.compile(r"(?:请|我要|帮我)?转人工(?:客服|服务)?[\s。.!！~～]*")
 UNKNOWN = "unknown"
@@ -35,8 +37,10 @@ def parse(text: str, known: Collection[str]) -> tuple[str, str]:
         name = _ALIASES.get(match[1].lower(), match[1].lower())
         if name in known:
             return name, match[2] or ""
-        if not match[2] and name.isalpha():
-            return UNKNOWN, ""
+    if unspaced := _UNSPACED.fullmatch(text):
+        return _ALIASES.get(unspaced[1], unspaced[1]), unspaced[2]
+    if match and not match[2] and match[1].isalpha():
+        return UNKNOWN, ""
     return "", text
 
 

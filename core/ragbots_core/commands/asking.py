@@ -10,7 +10,7 @@ from ragbots_core import serial
 from ragbots_core.admission import Admission
 from ragbots_core.commands import Handler
 from ragbots_core.conversations import ConversationManager
-from ragbots_core.events import Answer, Button, Draft, Events, File, Outcome, Progress
+from ragbots_core.events import Answer, Button, Draft, Events, File, Outcome, Progress, final_answer
 from ragbots_core.exchange import Exchange, Refused
 from ragbots_core.forms import Filling, Value, choices
 
@@ -46,16 +46,19 @@ class Asking:
         return self._question(exchange, research=True)
 
     async def fill(self, exchange: Exchange) -> Events:
-        words, filling = exchange.words, self._own_filling(exchange)
+        filling = self._own_filling(exchange)
         if filling is None:
-            # An earlier attempt at this message may have completed the form and got the answer.
+            # An earlier attempt at this message may have completed the form; the manager knows how that ended.
             turn = await asyncio.to_thread(self._manager.store.turns.get, exchange.question.id)
-            yield _with_extras(turn.answer, exchange) if turn else words.aside("form_stale")
+            if turn is None:
+                raise Refused(exchange.words.aside("form_stale"))
+            yield await final_answer(self._run(exchange, turn.question))
             return
         if filling.person != exchange.question.person:
-            raise Refused(words.aside("form_busy"))
+            raise Refused(exchange.words.aside("form_busy"))
+        exchange = replace(exchange, words=self._manager.wording(filling.language))
         if filling.next_field and exchange.question.id not in (filling.id, filling.filled_by):
-            filled = filling.with_value(_reply(exchange, filling), exchange.question.id, words)
+            filled = filling.with_value(_reply(exchange, filling), exchange.question.id, exchange.words)
             if filled is None:
                 yield await self._request(exchange, filling, again=True)
                 return
@@ -104,16 +107,25 @@ class Asking:
             **options,
         )
         async with self._admission.slot(exchange), aclosing(events):
+            if FORM in exchange.memos:
+                # Before the run, so that after a stop or a failure the next message is no form value.
+                await asyncio.to_thread(self._memos.drop, exchange.session_id, FORM)
             async for event in events:
                 if isinstance(event, Answer):
                     answer = event
                 elif exchange.route.stream or not isinstance(event, Draft):
                     yield event
-        if FORM in exchange.memos:
-            await asyncio.to_thread(self._memos.drop, exchange.session_id, FORM)
         if answer.form:
             question = exchange.question
-            filling = Filling(question.id, answer.form, exchange.assistant.identity, question.person, text, answer.text)
+            filling = Filling(
+                question.id,
+                answer.form,
+                exchange.assistant.identity,
+                question.person,
+                text,
+                answer.text,
+                exchange.words.language,
+            )
             yield await self._request(exchange, filling)
         else:
             yield _with_extras(answer, exchange)
@@ -127,7 +139,7 @@ class Asking:
         if filling.next_field is None:
             # A form with nothing to fill in only waits for any reply.
             return Answer(Outcome.NEEDS_INPUT, filling.tips or exchange.words.say("form_cancel"), form=filling.form)
-        return filling.request(filling.next_field, exchange.words, again)
+        return filling.request(filling.next_field, exchange.words, again, exchange.how_to_reply)
 
     async def _remember(self, exchange: Exchange, name: str, value: str) -> None:
         await asyncio.to_thread(self._memos.save, exchange.session_id, name, exchange.question.person, value)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ragbots_core.admission import Admission
 from ragbots_core.answers.plain import plain_text
@@ -22,7 +23,7 @@ from ragbots_core.store.handoffs import Handoff
 from ragbots_core.store.turns import Turn
 from ragbots_core.text import shorten
 from ragbots_core.webhooks import notify
-from ragbots_core.wording import Wording, language_of
+from ragbots_core.wording import Wording
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +72,7 @@ class HandoffCommands:
         if settings.chat:
             if current is None:
                 await self._open(exchange, settings, note, question, turn_id)
-            said.append(words.say("handoff_opened", turns=len(turns)))
+            said += [words.say("handoff_opened", turns=len(turns)), *exchange.how_to_reply]
         elif settings.webhook:
             try:
                 url = settings.webhook.get_secret_value()
@@ -88,26 +89,16 @@ class HandoffCommands:
         if not self._still_stands(handoff):
             await asyncio.to_thread(self._store.handoffs.close, handoff)
             return words.notice("handoff_not_open" if from_staff else "handoff_closed")
-        if question.attachment or not exchange.argument:
-            return words.notice("text_only")
-        said = {"name": question.sender.name or question.sender.id, "text": exchange.argument}
+        if exchange.command == "new" or not exchange.argument:
+            return words.notice("handoff_already" if exchange.command == "new" else "text_only")
         try:
-            if not from_staff:
-                exchange.require(exchange.route)
-                posted = await self._tell_staff(handoff, self._words(handoff).say("handoff_from_asker", **said))
-                await asyncio.to_thread(self._store.handoffs.link, handoff, posted)
-                return Answer(Outcome.SILENT)
-            await self._tell_asker(handoff, self._words(handoff).say("handoff_from_staff", **said))
+            await (self._relay_to_asker if from_staff else self._relay_to_staff)(exchange, handoff)
         except RagbotsError as error:
             return words.failure(error, "handoff_undelivered")
-        await asyncio.to_thread(self._store.handoffs.save_reply, handoff, exchange.argument, question.person)
-        buttons = [Button(words.plain("button_close"), f"/close #{handoff.id}")]
-        if (route := route_for(self._manager.settings, handoff.asker)) and route.teach:
-            buttons.insert(0, Button(words.plain("button_teach"), f"/teach #{handoff.id}"))
-        # Posted here and not as the reply, so that staff who answer the receipt still reach the asker.
-        posted = await self._tell_staff(handoff, words.say("handoff_sent"), buttons)
-        await asyncio.to_thread(self._store.handoffs.link, handoff, [*posted, question.message_id])
-        return Answer(Outcome.SILENT)
+        if question.attachment:
+            return words.aside("handoff_no_file")
+        bystander = not from_staff and question.addressed and question.person != handoff.asker.person
+        return words.aside("handoff_passed") if bystander else Answer(Outcome.SILENT)
 
     async def close(self, exchange: Exchange) -> Answer:
         handoff_id, _ = reference_in(exchange.argument)
@@ -126,10 +117,37 @@ class HandoffCommands:
             if await asyncio.to_thread(self._store.handoffs.close, handoff):
                 await self._announce(handoff, asker="handoff_timed_out", staff="handoff_closed_staff")
 
+    async def close_those_of(self, person: str) -> None:
+        for handoff in await asyncio.to_thread(self._store.handoffs.unclosed_of, person):
+            await self._announce(handoff, staff="handoff_closed_staff")
+
+    async def _relay_to_staff(self, exchange: Exchange, handoff: Handoff) -> None:
+        exchange.require(exchange.route)
+        posted = await self._tell_staff(handoff, self._quote("handoff_from_asker", exchange, handoff))
+        await asyncio.to_thread(self._store.handoffs.link, handoff, posted)
+
+    async def _relay_to_asker(self, exchange: Exchange, handoff: Handoff) -> None:
+        question, words = exchange.question, exchange.words
+        await self._tell_asker(handoff, self._quote("handoff_from_staff", exchange, handoff))
+        await asyncio.to_thread(
+            self._store.handoffs.save_reply, handoff, question.id, question.person, exchange.argument
+        )
+        buttons = [Button(words.plain("button_close"), f"/close #{handoff.id}")]
+        if (route := route_for(self._manager.settings, handoff.asker)) and route.teach:
+            buttons.insert(0, Button(words.plain("button_teach"), f"/teach #{question.id}"))
+        # Only the bot's messages lead to the asker: staff who reply to one another are talking among themselves.
+        posted = await self._tell_staff(handoff, words.say("handoff_sent"), buttons)
+        await asyncio.to_thread(self._store.handoffs.link, handoff, posted)
+
+    def _quote(self, key: str, exchange: Exchange, handoff: Handoff) -> str:
+        sender = exchange.question.sender
+        return self._words(handoff).say(key, name=sender.name or sender.id, text=exchange.argument)
+
     async def _subject(self, exchange: Exchange) -> tuple[str, str, list[Turn]]:
         """The question to pass on, its turn, and the turns to share. A button works only for who asked."""
         turn_id, typed = reference_in(exchange.argument)
-        turns = await visible_turns(self._store, exchange, _SHARED_TURNS)
+        idle_since = time.time() - self._manager.settings.limits.idle_minutes * 60
+        turns = [t for t in await visible_turns(self._store, exchange, _SHARED_TURNS) if t.asked_at > idle_since]
         turn = await turn_in_chat(self._store, exchange, turn_id) if turn_id else turns[-1] if turns else None
         if turn_id and (turn is None or turn.session_id != exchange.session_id):
             raise Refused(exchange.words.aside("form_stale"))
@@ -150,10 +168,12 @@ class HandoffCommands:
         return "\n\n".join(parts)
 
     async def _open(self, exchange: Exchange, staff: HandoffSettings, note: str, question: str, turn_id: str) -> None:
-        words, asker = exchange.words, exchange.question
+        words = exchange.words
+        asker = replace(exchange.question, sender=replace(exchange.question.sender, language=words.language))
+        parts = [note, words.say("handoff_how"), *[words.say("handoff_in_group")] * (not asker.private)]
         platform, chat = staff.platform or "", staff.chat or ""
         close = Button(words.plain("button_close"), f"/close #{asker.id}")
-        posted = await self._send(platform, Address(chat), f"{note}\n\n{words.say('handoff_how')}", [close])
+        posted = await self._send(platform, Address(chat), "\n\n".join(parts), [close])
         seconds = staff.timeout_minutes * 60
         handoff = Handoff(asker.id, asker, question, turn_id, platform, chat, posted[0], seconds, time.time())
         await asyncio.to_thread(self._store.handoffs.add, handoff, posted)
@@ -172,7 +192,7 @@ class HandoffCommands:
                 log.warning("Could not announce the end of hand-off %s: %s", handoff.id, error)
 
     def _words(self, handoff: Handoff) -> Wording:
-        return self._manager.wording(language_of(handoff.question or handoff.asker.text))
+        return self._manager.wording("zh" if handoff.asker.sender.language == "zh" else "en")
 
     async def _tell_asker(self, handoff: Handoff, text: str) -> list[str]:
         return await self._send(handoff.asker.key.platform, handoff.asker.address, text)

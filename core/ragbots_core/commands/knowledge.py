@@ -8,7 +8,7 @@ from ragbots_core.answers.sources import passages_behind, quoted_answer, with_fo
 from ragbots_core.backends import Query
 from ragbots_core.commands import Handler
 from ragbots_core.events import Answer, Events, File, Outcome, Progress
-from ragbots_core.exchange import Exchange
+from ragbots_core.exchange import RESET_AT, Exchange
 from ragbots_core.store import Store
 from ragbots_core.store.turns import Turn
 
@@ -55,10 +55,10 @@ class KnowledgeCommands:
 
 
 async def visible_turns(store: Store, exchange: Exchange, count: int) -> list[Turn]:
-    """The conversation's last turns, less those of assistants that the sender's route does not have."""
-    allowed = exchange.route.assistant
+    """The last turns since `/new`, less those of assistants that the sender's route does not have."""
+    allowed, since = exchange.route.assistant, float(exchange.memos.get(RESET_AT, 0))
     turns = await asyncio.to_thread(store.turns.recent, exchange.session_id, count)
-    return [turn for turn in turns if turn.assistant in allowed]
+    return [turn for turn in turns if turn.assistant in allowed and turn.asked_at > since]
 
 
 async def turn_in_chat(store: Store, exchange: Exchange, turn_id: str) -> Turn | None:

@@ -1,19 +1,14 @@
-"""Commands about the conversation itself: `/help`, `/new`, `/use`, `/id`, `/stop` and `/forget`."""
+"""Commands about the conversation itself: `/help`, `/new`, `/use`, `/id` and `/stop`."""
 
 import asyncio
-import logging
+import time
 
 from ragbots_core.answers.markdown import escape
 from ragbots_core.commands import UNKNOWN, Handler, offered
-from ragbots_core.concurrency import Deadline
 from ragbots_core.conversations import ConversationManager
-from ragbots_core.errors import RagbotsError
 from ragbots_core.events import Answer, Button, Outcome
-from ragbots_core.exchange import CHOSEN_ASSISTANT, Exchange
+from ragbots_core.exchange import CHOSEN_ASSISTANT, RESET_AT, Exchange
 from ragbots_core.forms import pick
-from ragbots_core.wording import phrases
-
-log = logging.getLogger(__name__)
 
 _MOST_BUTTONS = 10
 _BUTTON_BYTES = 64
@@ -31,16 +26,14 @@ class SessionCommands:
             "use": self.use,
             "id": self.id,
             "stop": self.stop,
-            "forget": self.forget,
             UNKNOWN: self.unknown,
         }
 
     async def help(self, exchange: Exchange) -> Answer:
         words = exchange.words
         names = offered(exchange.route, exchange.question.sender.id)
-        parts = [words.say("help"), "\n".join(f"/{name} - {words.say(f'about_{name}')}" for name in names)]
-        if (platform_help := f"help_{exchange.question.key.platform}") in phrases():
-            parts.append(words.say(platform_help))
+        listing = "\n".join(f"/{name} - {words.say(f'about_{name}')}" for name in names)
+        parts = [words.say("help"), listing, *words.on_platform("help", exchange.question.key.platform)]
         return Answer(Outcome.NOTICE, "\n\n".join(parts), reason="help")
 
     async def unknown(self, exchange: Exchange) -> Answer:
@@ -56,9 +49,10 @@ class SessionCommands:
     async def new(self, exchange: Exchange) -> Answer:
         exchange.require(exchange.route)
         await self._manager.reset(exchange.session_id)
-        await asyncio.to_thread(
-            self._store.memos.drop, exchange.session_id, *exchange.memos.keys() - {CHOSEN_ASSISTANT}
-        )
+        memos, session_id = self._store.memos, exchange.session_id
+        await asyncio.to_thread(memos.drop, session_id, *exchange.memos.keys() - {CHOSEN_ASSISTANT})
+        # It names no person, so that one's /forget does not bring a shared thread's old turns back.
+        await asyncio.to_thread(memos.save, session_id, RESET_AT, "", str(time.time()))
         return exchange.words.notice("new")
 
     async def use(self, exchange: Exchange) -> Answer:
@@ -75,22 +69,3 @@ class SessionCommands:
             fits = len(f"/use {name}".encode()) <= _BUTTON_BYTES
             buttons.append(Button(name, f"/use {name if fits else number}"))
         return Answer(Outcome.NOTICE, "\n".join(lines), buttons=tuple(buttons[:_MOST_BUTTONS]), reason="use_list")
-
-    async def forget(self, exchange: Exchange) -> Answer:
-        """Needs no route: someone who has lost access can still have their records deleted."""
-        person = exchange.question.person
-        conversations = await asyncio.to_thread(self._store.turns.conversations_of, person)
-        await asyncio.to_thread(self._store.forget, person)
-        deadline = Deadline(self._manager.settings.limits.silence_seconds, "RAGFlow took too long.")
-        remaining = []
-        for name, conversation_id in conversations:
-            try:
-                with deadline.enforced():
-                    deleted = await self._manager.assistants.get(name).backend.delete(conversation_id)
-            except RagbotsError:
-                deleted = False
-            if not deleted:
-                remaining.append(conversation_id)
-        if remaining:
-            log.warning("/forget could not delete these conversations from RAGFlow: %r", remaining)
-        return exchange.words.notice("forgotten_here" if remaining else "forgotten")

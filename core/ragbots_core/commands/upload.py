@@ -1,7 +1,6 @@
 """`/upload`: the attached file goes to the route's upload dataset."""
 
 import logging
-import re
 from contextlib import aclosing
 
 from ragbots_core.admission import Admission
@@ -13,11 +12,6 @@ from ragbots_core.settings.limits import Limits
 from ragbots_core.uploads import FILE_TYPES, Uploader, problem_with, safe_name
 
 log = logging.getLogger(__name__)
-
-# From where a reason stops being about the file, and turns into an exception, an address or a path.
-_INTERNALS = re.compile(
-    r"\S*(?:Traceback|Exception|\w+Error\b|://|\d+\.\d+\.\d+\.\d+|\w:\d{2,5}\b|[/\\]\w+[/\\]|[{(]).*"
-)
 
 
 class UploadCommand:
@@ -50,5 +44,6 @@ class UploadCommand:
                     if upload.state == "parsing":
                         yield Progress(words.plain("upload_parsing", name=name, percent=round(upload.progress * 100)))
         log.info("%r uploaded %r to %r: %s %s", question.person, name, grant.dataset, upload.state, upload.reason)
-        reason = _INTERNALS.sub("…", upload.reason)
-        yield words.notice(f"upload_{upload.state}", name=upload.name, dataset=grant.dataset, reason=reason)
+        yield words.notice(
+            f"upload_{upload.state}", name=upload.name, dataset=grant.dataset, reason=upload.public_reason
+        )

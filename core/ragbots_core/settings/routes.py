@@ -7,7 +7,6 @@ from pydantic_core import core_schema
 
 from ragbots_core.settings.values import Duration, Name, Names, SecretUrl, Section
 
-
 # The platforms that `ragbots run` serves. Each has a section of the settings and an adapter of the same name.
 BOT_PLATFORMS = ("slack", "telegram")
 

@@ -54,11 +54,12 @@ class Store:
         with self.database.transaction():
             for statement in (
                 "DELETE FROM conversations WHERE session_id IN (SELECT session_id FROM turns WHERE person = ?)",
+                "DELETE FROM lessons WHERE state <> 'added' AND turn_id IN (SELECT id FROM turns WHERE person = ?)",
                 "DELETE FROM turns WHERE person = ?",
                 "DELETE FROM votes WHERE person = ?",
                 "DELETE FROM memos WHERE person = ?",
                 "DELETE FROM handoffs WHERE person = ?",
-                "UPDATE handoffs SET reply = '', replier = '' WHERE replier = ?",
+                "DELETE FROM staff_replies WHERE person = ?",
                 "DELETE FROM lessons WHERE person = ? AND state <> 'added'",
                 "UPDATE lessons SET person = '', teacher = '' WHERE person = ?",
             ):

@@ -21,9 +21,6 @@ class Handoff:
     post_id: str
     timeout_seconds: float
     active_at: float
-    reply: str = ""
-    """The last thing that staff wrote, which can be taught."""
-    replier: str = ""
     closed: int = 0
 
     @property
@@ -63,15 +60,31 @@ class Handoffs:
                     (handoff.staff_platform, handoff.staff_chat, message_id, handoff.id),
                 )
 
-    def save_reply(self, handoff: Handoff, reply: str, replier: str) -> None:
-        self._database.execute("UPDATE handoffs SET reply = ?, replier = ? WHERE id = ?", (reply, replier, handoff.id))
+    def save_reply(self, handoff: Handoff, reply_id: str, person: str, reply: str) -> None:
+        """Keep what staff wrote, so that it can be taught."""
+        self._database.execute(
+            "INSERT INTO staff_replies VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            (reply_id, handoff.id, person, reply, time.time()),
+        )
+
+    def reply(self, handoff: Handoff, reply_id: str = "") -> str:
+        """That staff reply, or else the latest."""
+        rows = self._database.query(
+            "SELECT reply FROM staff_replies WHERE handoff_id = ? ORDER BY id = ? DESC, sent_at DESC LIMIT 1",
+            (handoff.id, reply_id),
+        )
+        return rows[0][0] if rows else ""
 
     def close(self, handoff: Handoff) -> bool:
         """True for the one caller that closed it."""
         return self._database.execute("UPDATE handoffs SET closed = 1 WHERE id = ? AND closed = 0", (handoff.id,)) > 0
 
-    def get(self, handoff_id: str) -> Handoff | None:
-        return next(iter(self._select("id = ?", handoff_id)), None)
+    def get(self, own_or_reply_id: str) -> Handoff | None:
+        condition = "id = ? OR id = (SELECT handoff_id FROM staff_replies WHERE staff_replies.id = ?)"
+        return next(iter(self._select(condition, own_or_reply_id, own_or_reply_id)), None)
+
+    def unclosed_of(self, person: str) -> list[Handoff]:
+        return self._select("person = ? AND closed = 0", person)
 
     def open_in(self, session_id: str) -> Handoff | None:
         return next((h for h in self._select("session_id = ? AND closed = 0", session_id) if h.is_open), None)

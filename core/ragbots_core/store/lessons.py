@@ -52,9 +52,9 @@ class Lessons:
     def get(self, lesson_id: str) -> Lesson | None:
         return next(iter(self._select("id = ?", lesson_id)), None)
 
-    def latest(self, person: str, chat: str, state: State) -> Lesson | None:
-        condition = "person = ? AND chat = ? AND state = ? ORDER BY changed_at DESC LIMIT 1"
-        return next(iter(self._select(condition, person, chat, state)), None)
+    def latest(self, person: str, chat: str) -> Lesson | None:
+        """In any state, so that a repeated command meets the same entry."""
+        return next(iter(self._select("person = ? AND chat = ? ORDER BY changed_at DESC LIMIT 1", person, chat)), None)
 
     def added(self) -> list[Lesson]:
         return self._select("state = 'added' ORDER BY changed_at")

@@ -36,12 +36,16 @@ CREATE TABLE handoffs (
     id TEXT PRIMARY KEY, session_id TEXT NOT NULL, person TEXT NOT NULL, asker TEXT NOT NULL,
     question TEXT NOT NULL, turn_id TEXT NOT NULL, staff_platform TEXT NOT NULL, staff_chat TEXT NOT NULL,
     post_id TEXT NOT NULL, timeout_seconds DOUBLE PRECISION NOT NULL, active_at DOUBLE PRECISION NOT NULL,
-    reply TEXT NOT NULL, replier TEXT NOT NULL, closed INTEGER NOT NULL);
+    closed INTEGER NOT NULL);
 CREATE INDEX handoffs_by_session ON handoffs (session_id);
 CREATE TABLE handoff_posts (
     platform TEXT NOT NULL, chat TEXT NOT NULL, message_id TEXT NOT NULL,
     handoff_id TEXT NOT NULL REFERENCES handoffs (id) ON DELETE CASCADE, PRIMARY KEY (platform, chat, message_id));
 CREATE INDEX handoff_posts_by_handoff ON handoff_posts (handoff_id);
+CREATE TABLE staff_replies (
+    id TEXT PRIMARY KEY, handoff_id TEXT NOT NULL REFERENCES handoffs (id) ON DELETE CASCADE, person TEXT NOT NULL,
+    reply TEXT NOT NULL, sent_at DOUBLE PRECISION NOT NULL);
+CREATE INDEX staff_replies_by_handoff ON staff_replies (handoff_id);
 CREATE TABLE lessons (
     id TEXT PRIMARY KEY, question TEXT NOT NULL, answer TEXT NOT NULL, assistant TEXT NOT NULL,
     dataset TEXT NOT NULL, platform TEXT NOT NULL, chat TEXT NOT NULL, person TEXT NOT NULL, teacher TEXT NOT NULL,

@@ -58,6 +58,10 @@ class Wording:
         escaped = {name: v if isinstance(v, Markup) else escape(str(v)) for name, v in values.items()}
         return self.plain(key, **escaped)
 
+    def on_platform(self, key: str, platform: str) -> list[str]:
+        """The phrase `<key>_<platform>`, if that platform has one."""
+        return [self.say(name) for name in (f"{key}_{platform}",) if name in phrases()]
+
     def notice(self, key: str, **values: Any) -> Answer:
         return Answer(Outcome.NOTICE, self.say(key, **values), reason=key)
 

@@ -12,12 +12,17 @@ handoff_notified:
   en: "I have notified our staff, with your name and the recent questions and answers in this conversation ({turns})."
   zh: "已通知人工，并附上你的名字和本对话最近的问答（{turns} 条）。"
 handoff_contact: {en: "You can reach a person here: {contact}", zh: "人工联系方式：{contact}"}
-handoff_already: {en: "Our staff already have this conversation.", zh: "本对话已经转给人工了。"}
+handoff_already:
+  en: "Our staff have this conversation. Send /close to come back to me."
+  zh: "本对话已经转给人工了。发送 /close 可回到机器人。"
+handoff_passed: {en: "Our staff have this conversation, so your message went to them.", zh: "本对话已转给人工，你的消息已转达。"}
+handoff_no_file: {en: "Only the text was passed on, not the file.", zh: "只转达了文字，文件未转达。"}
+handoff_in_group: {en: "They asked in a group, where everyone will see your replies.", zh: "对方是在群里提问的，你的回复群成员都能看到。"}
 handoff_post: {en: "{name} on {platform} asks for a person: {question}", zh: "{platform} 用户 {name} 请求人工帮助：{question}"}
 handoff_turn: {en: "Q: {question}\nA: {answer}", zh: "问：{question}\n答：{answer}"}
 handoff_how:
-  en: "Reply to this message to answer them. Reply /close when you are done."
-  zh: "回复这条消息即可答复对方，处理完后回复 /close。"
+  en: "Every reply to this message goes to them. Reply /close when you are done."
+  zh: "对这条消息的每条回复都会发给对方，处理完后回复 /close。"
 handoff_from_staff: {en: "{name} (staff): {text}", zh: "{name}（人工）：{text}"}
 handoff_from_asker: {en: "{name}: {text}", zh: "{name}：{text}"}
 handoff_sent: {en: "Sent.", zh: "已发送。"}
@@ -35,5 +40,8 @@ teach_preview:
   en: "This will be added to {dataset}, where everyone who can ask it will see it:\n\nQ: {question}\nA: {answer}\n\nSend {command} to add it."
   zh: "以下内容将加入 {dataset}，所有能向它提问的人都会看到：\n\n问：{question}\n答：{answer}\n\n发送 {command} 确认添加。"
 teach_added: {en: "Added to {dataset}. Send {command} to take it out.", zh: "已加入 {dataset}。发送 {command} 可撤销。"}
+teach_pending:
+  en: "Added to {dataset}, where RAGFlow is still parsing it. Send {command} to take it out."
+  zh: "已加入 {dataset}，RAGFlow 仍在解析。发送 {command} 可撤销。"
 teach_undone: {en: "Removed from {dataset}.", zh: "已从 {dataset} 中移除。"}
 teach_stale: {en: "There is no such entry waiting for that.", zh: "没有可执行此操作的条目。"}

@@ -4,3 +4,6 @@ help_telegram:
 telegram_file_too_large:
   en: "Telegram does not let a bot receive files over 20 MB. Ask your administrator to add this one."
   zh: "Telegram 不允许机器人接收超过 20 MB 的文件，请联系管理员添加。"
+reply_telegram:
+  en: "So that I see your reply, send it as a reply to one of my messages."
+  zh: "请以“回复”我的消息的方式发送，否则我可能看不到。"

@@ -1,7 +1,12 @@
+import asyncio
+import threading
+
 import pytest
 
 from ragbots_core import Outcome
 from tests.core.desk import LEAVE
+from tests.fakes.loopback import until
+from tests.fakes.ragflow import Script
 
 OFFICE = {"name": "Office", "type": "options", "options": ["Leeds", "上海"], "optional": False}
 FLOOR = {"name": "Floor", "type": "integer", "optional": False}
@@ -69,3 +74,20 @@ async def test_new_cancels_a_form(desk, ragflow):
     await desk.say("/new")
     await desk.say("VPN?")
     assert ragflow.completions[-1].question == "VPN?"
+
+
+async def test_after_a_stopped_resume_the_next_message_is_a_question(desk, ragflow):
+    await agent(desk, form=["reason"]).say(LEAVE)
+    ragflow.script(Script(gate=threading.Event()))
+    resuming = asyncio.create_task(desk.say("holiday"))
+    await until(lambda: ragflow.in_flight)
+    resuming.cancel()
+    await asyncio.gather(resuming, return_exceptions=True)
+    await desk.say("VPN?")
+    assert (ragflow.completions[-1].question, values(ragflow.completions[-1])) == ("VPN?", {})
+    assert ragflow.completions[-1].session_id != ragflow.completions[0].session_id
+
+
+async def test_a_form_keeps_the_language_of_its_question(desk):
+    await agent(desk, form=["email", "team"]).say("年假有几天？")
+    assert "请填写：team" in (await desk.say("li@example.com")).text

@@ -51,3 +51,6 @@ async def test_forget_says_when_ragflow_keeps_a_copy(desk, ragflow):
     ragflow.outage = "html"
     assert (await desk.say("/forget")).reason == "forgotten_here"
     assert desk.store.turns.get(answer.turn_id) is None
+    assert (await desk.say("/forget")).reason == "forgotten_here"
+    ragflow.outage = None
+    assert (await desk.say("/forget")).reason == "forgotten" and not ragflow.sessions

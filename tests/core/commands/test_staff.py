@@ -5,6 +5,7 @@ import pytest
 import responses
 
 from ragbots_core import Outcome
+from ragbots_core.questions import Attachment
 from tests.core.desk import LEAVE, UNKNOWN
 
 HANDOFF = {"platform": "telegram", "chat": "staff"}
@@ -39,6 +40,60 @@ async def test_staff_get_the_context_and_replies_go_both_ways_across_a_restart(d
     assert "has ended" in desk.courier.posts[-1].text
     assert (await desk.say(LEAVE)).outcome is Outcome.ANSWERED
     assert (await desk.say("Too late", replies_to=post.id, **STAFF)).reason == "handoff_not_open"
+
+
+async def test_an_ended_conversation_is_not_shared(desk):
+    await desk.open(ROUTE).say("My sick leave?")
+    await desk.say("/new")
+    await desk.say("/human")
+    assert "sick" not in desk.courier.posts[0].text
+    assert (await desk.say("/new")).reason == "handoff_already"
+
+
+async def test_staff_know_of_a_group_and_can_talk_among_themselves(desk):
+    told = await desk.open(ROUTE).say("/human Help", chat="room", shared=True)
+    [post] = desk.courier.posts
+    assert "mention me" in told.text and "in a group" in post.text
+    assert (await desk.say("Me too", user="bob", chat="room", shared=True)).reason == "handoff_passed"
+    reply = desk.question("On it", replies_to=post.id, attachment=Attachment("a.png", 1, "f"), **STAFF)
+    assert (await desk.responder.answer(reply)).reason == "handoff_no_file"
+    assert not await desk.responder.wants(desk.question("No", replies_to=reply.message_id, addressed=False, **STAFF))
+
+
+async def test_forget_tells_staff_that_the_hand_off_is_over(desk):
+    _, post = await handed_off(desk)
+    await desk.say("/forget")
+    assert (desk.courier.posts[-1].text, desk.courier.posts[-1].address.reply_to) == (
+        "This hand-off is closed.",
+        post.id,
+    )
+
+
+async def test_the_teach_button_means_its_own_reply_and_typed_text_is_the_whole_answer(desk):
+    _, post = await handed_off(desk)
+    for text in (ANSWER, "You are welcome!"):
+        await desk.say(text, replies_to=post.id, **STAFF)
+    assert ANSWER in (await desk.say(desk.courier.posts[2].buttons[0].command, **STAFF)).text
+    typed = await desk.say("/teach Do this:\nOpen it", replies_to=post.id, **STAFF)
+    assert f"Q: {UNKNOWN}\nA: Do this:\nOpen it" in typed.text
+
+
+async def test_a_repeated_confirm_or_undo_touches_one_entry(desk):
+    desk.open(ROUTE)
+    for text in ("/teach Kept | a", "/confirm", "/teach Wrong | b", "/teach Right | c", "/confirm", "/confirm"):
+        await desk.say(text, user="sam")
+    assert [lesson.question for lesson in desk.store.lessons.added()] == ["Kept", "Right"]
+    for text in ("/undo", "/undo"):
+        await desk.say(text, user="sam")
+    assert [lesson.question for lesson in desk.store.lessons.added()] == ["Kept"]
+
+
+async def test_an_entry_that_fails_to_parse_is_not_called_added(desk, ragflow):
+    ragflow.parse_failures["FAQ Why.txt"] = "No embedding model"
+    before = set(ragflow.documents)
+    await desk.open(ROUTE).say("/teach Why? | Because.", user="sam")
+    assert "No embedding model" in (await desk.say("/confirm", user="sam")).text
+    assert desk.store.lessons.added() == [] and set(ragflow.documents) == before
 
 
 @pytest.mark.parametrize("text", ["转人工", "我要转人工！", "/转人工"])
