@@ -16,8 +16,8 @@ _secrets: tuple[str, ...] = ()
 
 
 def clean(text: str) -> str:
-    """Drop control characters and lone surrogates, which terminals obey and databases refuse."""
-    return _CONTROL.sub("", text)
+    """Unify line ends, and drop the control characters and lone surrogates that terminals obey and servers refuse."""
+    return _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def shorten(text: str, limit: int) -> str:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from ragbots.slack.sanitising import inert_text, sanitise
 from ragbots_core.answers.dialect import CODE_SPAN, LABEL
-from ragbots_core.answers.markdown import clean
 from ragbots_core.answers.plain import plain_text
 from ragbots_core.answers.splitting import split_markdown, utf16_length
+from ragbots_core.text import clean
 
 __all__ = ["MAX_LENGTH", "Part", "render", "sanitise", "stream_text"]
 

@@ -9,7 +9,8 @@ import re
 from ragbots_core.answers.dialect import CODE_SPAN, DUNDER, LABEL, LINE_BREAK, is_wide
 from ragbots_core.answers.layout import inline_spans, text_of
 from ragbots_core.answers.links import is_misleading
-from ragbots_core.answers.markdown import block_tokens, clean
+from ragbots_core.answers.markdown import block_tokens
+from ragbots_core.text import clean
 
 _BREAK = "\u200b"
 

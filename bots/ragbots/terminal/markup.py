@@ -12,7 +12,8 @@ from rich.table import Table
 from rich.text import Text
 
 from ragbots_core.answers.layout import inline_spans, spell_out
-from ragbots_core.answers.markdown import block_tokens, clean
+from ragbots_core.answers.markdown import block_tokens
+from ragbots_core.text import clean
 
 _STYLES = {
     "bold": Style(bold=True),

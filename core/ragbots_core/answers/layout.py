@@ -8,7 +8,8 @@ from markdown_it.token import Token
 
 from ragbots_core.answers.dialect import is_wide
 from ragbots_core.answers.links import is_misleading, is_own_address
-from ragbots_core.answers.markdown import block_tokens, clean, inline_tokens
+from ragbots_core.answers.markdown import block_tokens, inline_tokens
+from ragbots_core.text import clean
 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strikethrough"}
 _PHONE_COLUMNS = 40

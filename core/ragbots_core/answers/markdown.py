@@ -6,10 +6,10 @@ from urllib.parse import quote
 from markdown_it.token import Token
 
 from ragbots_core.answers.dialect import build_parser
+from ragbots_core.text import clean
 
 _PARSER = build_parser()
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _INLINE_MARKUP = re.compile(
     r"(?P<harmless>(?<=[^\W_])_(?=[^\W_])|(?<=\S )\*(?= \S))"
     r"|[`*_|]|\\(?![^\W_])|~(?=~)|(?<=~)~|(?<=\])\(|&(?=#?\w+;)"
@@ -20,11 +20,6 @@ _BLOCK_MARKUP = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=>|#{1,6}(?:\s|$)|[-+
 _EDGE_SPACE = re.compile(r"\A\s|\s\Z")
 _SURPLUS_NEWLINE = re.compile(r"\A\n+|(?<!\n)(?:\n+\Z|\n{3,})")
 _WEB_URL = re.compile(r"https?://[^\s/?#]", re.I)
-
-
-def clean(text: str) -> str:
-    """Unify line ends, and drop the control characters and lone surrogates that platforms refuse."""
-    return _UNPRINTABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def block_tokens(markdown: str) -> list[Token]:

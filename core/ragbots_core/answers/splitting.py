@@ -11,7 +11,8 @@ from markdown_it.token import Token
 
 from ragbots_core.answers.boundaries import best_cut
 from ragbots_core.answers.dialect import CODE_SPAN, LABEL
-from ragbots_core.answers.markdown import block_tokens, clean, close_fence
+from ragbots_core.answers.markdown import block_tokens, close_fence
+from ragbots_core.text import clean
 
 Measure = Callable[[str], int]
 

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ragbots_core.answers.layout import Span, lay_out
-from ragbots_core.answers.markdown import clean, close_fence, escape, link
+from ragbots_core.answers.markdown import close_fence, escape, link
 from ragbots_core.answers.plain import plain_text
+from ragbots_core.text import clean
 from tests.core.answers.awkward import PREFIXES, generated, seeded
 
 
