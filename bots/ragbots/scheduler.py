@@ -15,6 +15,10 @@ log = logging.getLogger(__name__)
 
 Handle = Callable[[str], Awaitable[None]]
 
+# Jobs that start together advance in step, so the first would reach RAGFlow no sooner than the last.
+# This is about the CPU time that it takes one job to get there.
+_HEAD_START_SECONDS = 0.003
+
 
 class Scheduler(Protocol):
     problem: str
@@ -56,10 +60,10 @@ class LocalScheduler:
         """The inbox itself is the queue."""
 
     def wake(self, jobs: Sequence[Job]) -> None:
-        for job in jobs:
+        for place, job in enumerate(jobs):
             if job.lane not in self._lanes:
                 self._lanes[job.lane] = deque()
-                task = asyncio.create_task(self._work(job.lane))
+                task = asyncio.create_task(self._work(job.lane, place * _HEAD_START_SECONDS))
                 self._tasks.add(task)
                 task.add_done_callback(self._tasks.discard)
             self._lanes[job.lane].append(job.id)
@@ -75,7 +79,8 @@ class LocalScheduler:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         self._claim.close()
 
-    async def _work(self, lane: str) -> None:
+    async def _work(self, lane: str, delay: float) -> None:
+        await asyncio.sleep(delay)
         queue = self._lanes[lane]
         while queue:
             try:
