@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 # An answer that is complete within this time is posted once, with no draft before it.
 _FIRST_DRAFT_SECONDS = 0.3
 _RETRY_SECONDS = 0.5
+# A draft is rendered whole, so long ones come further apart. Otherwise CPU would grow with the length squared.
+_DRAFT_CHARACTERS_A_SECOND = 4000
 
 
 class Presenter:
@@ -104,7 +106,8 @@ class Presenter:
             is_draft = isinstance(self._latest, Draft)
             show = self._preview.show if is_draft else self._preview.progress
             try:
-                shown = not self._latest.text or await show(self._latest.text)
+                text = self._latest.text
+                shown = not text or await show(text)
             except PlatformError as error:
                 # Trying again could leave stray messages: a call that failed may still have been applied.
                 log.info("%s: no more drafts for this answer. %s", self._reply.platform.name, error)
@@ -116,7 +119,8 @@ class Presenter:
                 self._changed.set()
             elif is_draft:
                 self._drafted_at = self._drafted_at or time.time()
-            pause = self._preview.interval if shown else _RETRY_SECONDS
+            interval = self._preview.interval if shown else _RETRY_SECONDS
+            pause = max(interval, len(text) / _DRAFT_CHARACTERS_A_SECOND)
 
     async def _signal(self) -> None:
         while True:
