@@ -46,14 +46,16 @@ class SqliteDatabase:
             if self._connection.in_transaction:
                 yield
                 return
-            self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            if durable:
+                self._connection.execute("PRAGMA synchronous = FULL")
             try:
                 self._connection.execute("BEGIN IMMEDIATE")
                 yield
                 self._connection.commit()
             finally:
                 self._connection.rollback()
-                self._connection.execute("PRAGMA synchronous = NORMAL")
+                if durable:
+                    self._connection.execute("PRAGMA synchronous = NORMAL")
 
     def scrub(self) -> None:
         self.query("PRAGMA wal_checkpoint(TRUNCATE)")
