@@ -3,6 +3,7 @@
 import hashlib
 import time
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import quote
 
 from ragbots_core.text import clean
@@ -20,8 +21,13 @@ class ConversationKey:
 
     @property
     def session_id(self) -> str:
-        parts = (self.platform, self.account, self.chat, self.thread, self.user)
-        return ":".join(quote(part, safe="", errors="replace") for part in parts)
+        return _joined(self.platform, self.account, self.chat, self.thread, self.user)
+
+
+@lru_cache(maxsize=1024)
+def _joined(*parts: str) -> str:
+    """Cached, since every step of an answer asks for it."""
+    return ":".join(quote(part, safe="", errors="replace") for part in parts)
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,8 @@ class Question:
     @property
     def id(self) -> str:
         """The same on every attempt at this question. Its turn is stored under it."""
-        identity = repr((self.key.session_id, self.message_id, self.received_at))
+        # A time given as a whole number comes back from storage as a float.
+        identity = repr((self.key.session_id, self.message_id, float(self.received_at)))
         return hashlib.sha256(identity.encode()).hexdigest()[:16]
 
     @property

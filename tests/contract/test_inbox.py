@@ -27,6 +27,11 @@ def test_a_message_is_accepted_once_by_whichever_process_and_however_late(inbox,
     assert len(add(inbox, question(2), question(1, "bob"))) == 2
 
 
+def test_a_question_dated_in_whole_seconds_keeps_its_id(inbox):
+    [job] = add(inbox, replace(question(1), received_at=1_800_000_000))
+    assert inbox.begin(job.id).question.id == job.id
+
+
 def test_an_entry_keeps_its_progress_until_it_is_finished(inbox, reopen):
     asked = question(1, text="'; DROP TABLE inbox; -- \x00 %s ? 年假")
     jobs = add(inbox, asked, question(2))
