@@ -13,6 +13,8 @@ from ragbots_core.errors import SettingsError
 from ragbots_core.text import excerpt
 
 MAX_BYTES = 1024 * 1024
+# The YAML parser is slow and keeps much for each value: a full file of short ones would take hundreds of MB.
+_MOST_YAML_VALUES = 50_000
 _KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 
 
@@ -23,6 +25,14 @@ class _TextLoader(yaml.SafeLoader):
         first: [(tag, pattern) for tag, pattern in resolvers if tag in _KEPT_TAGS]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
+
+    _values = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        self._values += 1
+        if self._values > _MOST_YAML_VALUES:
+            raise ValueError(f"over {_MOST_YAML_VALUES:,} values are too many for YAML. Use config.json.")
+        return super().compose_node(parent, index)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         _without_repeats((key.value, None) for key, _ in node.value if isinstance(key, yaml.ScalarNode))
@@ -62,8 +72,8 @@ def read_data(path: Path) -> Any:
         raise SettingsError(f"{path}, line {line}: remove the control character.") from None
     except RecursionError:
         raise SettingsError(f"{path} is nested too deeply.") from None
-    except (ValueError, LookupError, AttributeError) as error:
-        # PyYAML lets the last two out of a mistyped explicit tag.
+    except (ValueError, OverflowError, LookupError, AttributeError) as error:
+        # PyYAML lets the last three out of a mistyped escape or explicit tag.
         raise SettingsError(f"{path}: {excerpt(error)}") from None
 
 

@@ -101,6 +101,7 @@ def test_ids_stay_as_written(tmp_path):
         ("c.yaml", "routes: []\nroutes: []", '"routes" appears twice'),
         ("c.yaml", "a: !!python/object/apply:os.getcwd []", "line 1"),
         ("c.yaml", "\n\nchat: 员工手册".encode("gbk"), "line 3.*Save the file as UTF-8"),
+        ("c.yaml", 'a: "\\UFFFFFFFF"', "too large"),
         ("c.json", "", "no settings found"),
         ("c.json", "```json\n{}\n```", "remove the ``` lines"),
         ("c.yaml", "a:\u00a01\nb: 2", "line 1.*plain spaces"),
