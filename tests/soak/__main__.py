@@ -1,0 +1,44 @@
+"""`make soak`."""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.soak.run import QUESTIONS_PER_SECOND, VERSIONS, soak
+
+_MOST_QUESTIONS = 20_000
+_MOST_PROBLEMS_SHOWN = 20
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m tests.soak", description="The fault run, against loopback fakes.")
+    parser.add_argument("--seed", type=int, default=1, help="also picks the RAGFlow release that is imitated")
+    parser.add_argument("--questions", type=int, default=2000, help=f"asked at {QUESTIONS_PER_SECOND} a second")
+    parser.add_argument("--postgres", action="store_true", help="two replicas on a temporary PostgreSQL server")
+    options = parser.parse_args()
+    if not 50 <= options.questions <= _MOST_QUESTIONS:
+        parser.error(f"--questions must be from 50 to {_MOST_QUESTIONS:,}")
+    os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1"
+    engine, version = "PostgreSQL" if options.postgres else "SQLite", VERSIONS[options.seed % len(VERSIONS)]
+    print(f"Seed {options.seed}: {options.questions:,} questions, {engine}, RAGFlow {version}", flush=True)
+
+    folder, began = Path(tempfile.mkdtemp(prefix="ragbots-soak-")), time.monotonic()
+    verdict, faults = soak(folder, options.seed, options.questions, options.postgres)
+    for title, counts in (("Faults", faults), ("Replies", verdict.counts)):
+        print(f"\n{title}")
+        for name, count in sorted(counts.items()):
+            print(f"  {name:<40}{count:>6,}")
+    print(f"\n{len(verdict.problems)} problems, in {time.monotonic() - began:.0f} s")
+    if verdict.problems:
+        print(*verdict.problems[:_MOST_PROBLEMS_SHOWN], f"The bots' logs are in {folder}.", sep="\n")
+        return 1
+    shutil.rmtree(folder)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

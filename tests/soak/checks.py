@@ -1,0 +1,184 @@
+"""Judging a run by what people see in their chats, and by what the model was shown."""
+
+import itertools
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from ragbots_core.wording import phrases
+from tests.soak.crowd import TAG
+
+_INTERNALS = re.compile(r"(?i)traceback|error|exception|errno|https?:|127\.0\.0\.1|\.internal|sqlite|postgres|<html")
+_INCIDENT = r"([\w-]+)"
+_APOLOGIES = {
+    re.compile(re.escape(text).replace(r"\{incident\}", _INCIDENT)): reason
+    for reason in ("failed", "unavailable", "timed_out", "interrupted")
+    for text in phrases()[reason].values()
+}
+# Recording an id takes milliseconds. This allows for a busy machine, and counts from the end of a storage failure.
+_RECORDING_SECONDS = 3
+
+
+@dataclass
+class Evidence:
+    conversations: list
+    messages: dict
+    """By platform and chat: the bot's messages, oldest first, deleted ones too."""
+    drafts: dict = field(default_factory=dict)
+    """By platform and chat: every interim text."""
+    unanswered_posts: set = field(default_factory=set)
+    """The messages whose post was applied, and its response dropped."""
+    deaths: list = field(default_factory=list)
+    storage_spells: list = field(default_factory=list)
+    completions: list = field(default_factory=list)
+
+
+@dataclass
+class Verdict:
+    problems: list = field(default_factory=list)
+    """Each begins with its kind, such as "lost"."""
+    counts: Counter = field(default_factory=Counter)
+
+
+def judge(evidence):
+    verdict, chats = Verdict(), defaultdict(list)
+    for conversation in evidence.conversations:
+        chats[conversation.platform, conversation.chat].append(conversation)
+    for place, conversations in chats.items():
+        messages = evidence.messages.get(place, [])
+        verdict.problems += _leaks(place, conversations, evidence.drafts.get(place, []))
+        for message in messages:
+            if not any(conversation.holds(message) for conversation in conversations):
+                verdict.problems.append(f"leaked: {_brief(message)} stands in no conversation of {place}")
+        for conversation in conversations:
+            own = [message for message in messages if conversation.holds(message)]
+            texts = [version.text for message in own for version in (*message.versions, message)]
+            verdict.problems += _leaks(conversation, [conversation], texts)
+            _judge_replies(conversation, own, evidence, verdict)
+    verdict.problems += _model_problems(evidence)
+    return verdict
+
+
+def _leaks(where, conversations, texts):
+    own = {ask.tag for conversation in conversations for ask in conversation.asks}
+    for text in texts:
+        if foreign := set(TAG.findall(text)) - own:
+            yield f"leaked: {where} was shown {sorted(foreign)}"
+        if internal := _INTERNALS.search(text):
+            yield f"internals: {where} was shown {text[max(0, internal.start() - 40) :][:120]!r}"
+
+
+def _model_problems(evidence):
+    owners = {ask.tag: conversation for conversation in evidence.conversations for ask in conversation.asks}
+    sessions, runs = {}, Counter()
+    for completion in evidence.completions:
+        tag = TAG.search(completion.question)[0]
+        runs[tag] += 1
+        shown = TAG.findall(f"{completion.question} {completion.history} {completion.body}")
+        if foreign := {other for other in shown if owners[other] is not owners[tag]}:
+            yield f"leaked: the model saw {sorted(foreign)} while it answered {tag}"
+        if completion.session_id and sessions.setdefault(completion.session_id, owners[tag]) is not owners[tag]:
+            yield f"leaked: {tag} was asked in the session of {sessions[completion.session_id]}"
+        if (completion.assistant == "IT triage") != (owners[tag].assistant == "agent"):
+            yield f"leaked: {tag} went to {completion.assistant}"
+    for tag, count in runs.items():
+        if count > 1 and owners[tag].assistant == "agent":
+            yield f"rerun: the agent ran {tag} {count} times"
+
+
+def _judge_replies(conversation, messages, evidence, verdict):
+    """Without some of the messages that are proven to be in the window, the rest must be exactly the replies."""
+    shown = [message for message in messages if not message.deleted]
+    proofs = {message: proof for message in shown if (proof := _window(message, messages, conversation, evidence))}
+    for count in range(len(proofs) + 1):
+        for extras in itertools.combinations(proofs, count):
+            outcomes, problem = _read(conversation, [message for message in shown if message not in extras])
+            if not problem:
+                verdict.counts.update(outcomes)
+                for extra in extras:
+                    repeat = any(other.text == extra.text for other in shown if other not in extras)
+                    verdict.counts[f"{'repeat' if repeat else 'stray draft'}: {proofs[extra]}"] += 1
+                return
+    listing = "".join(f"\n    {_brief(message)} {proofs.get(message, '')}" for message in shown)
+    verdict.problems.append(f"{problem} in {conversation}{listing}")
+
+
+def _window(message, messages, conversation, evidence):
+    """Why this message's id was never recorded, or None if the documented window does not cover it."""
+    if message.versions:
+        return None
+    if message in evidence.unanswered_posts:
+        return "response dropped"
+    apology = _apology(message)
+    tags = set(TAG.findall(message.text)) or {ask.tag for ask in conversation.asks}
+    for death in evidence.deaths:
+        before = [other for other in messages if death.born < other.posted < death.at]
+        stalls = [end for start, end in evidence.storage_spells if start < message.posted + 1 and end > message.posted]
+        if before[-1:] != [message] or death.at > max([message.posted, *stalls]) + _RECORDING_SECONDS:
+            continue
+        rows = [row for row in death.inbox if row.tag in tags and (not apology or apology[1] in row.answer)]
+        # An answer is recorded before its final text is posted, and only that has the sources.
+        rows = [row for row in rows if row.answer or ".pdf" not in message.text]
+        if rows and not any(message.id in row.recorded for row in rows):
+            return "died before recording"
+    return None
+
+
+def _read(conversation, messages):
+    """Each question's outcome, and the first thing that is wrong."""
+    outcomes, left, incidents = [], list(messages), set()
+    for message in messages:
+        if message.streaming or message.text.endswith("…"):
+            return outcomes, f"half-written: {_brief(message)}"
+    for ask in conversation.asks:
+        if left and (apology := _apology(left[0])):
+            if apology[1] in incidents:
+                return outcomes, f"doubled: {_brief(left[0])}"
+            incidents.add(apology[1])
+            parts, outcome = left[:1], f"honest failure: {apology[0]}"
+        else:
+            parts = list(itertools.takewhile(lambda message, ask=ask: ask.tag in message.text, left))
+            outcome = "answered in one message" if len(parts) == 1 else "answered in several parts"
+            if problem := _fault_in(ask, parts, left, conversation):
+                return outcomes, problem
+        if any(_anchor(part, conversation) not in (None, ask.sent.id) for part in parts):
+            return outcomes, f"reordered: the reply in the place of {ask.tag} is attached to another question"
+        outcomes.append(outcome)
+        del left[: len(parts)]
+    return outcomes, f"doubled: {_brief(left[0])}" if left else None
+
+
+def _fault_in(ask, parts, left, conversation):
+    if not parts:
+        earlier = conversation.asks[: conversation.asks.index(ask)]
+        if left and any(other.tag in left[0].text for other in earlier):
+            return f"doubled: {_brief(left[0])}"
+        return f"{'reordered' if any(ask.tag in message.text for message in left) else 'lost'}: {ask.tag}"
+    footer = f"来源 [1] {ask.tag}.pdf，第 7 页" if ask.chinese else f"Sources [1] {ask.tag}.pdf, p. 7"
+    shown, whole = _bare("".join(part.text for part in parts)), _bare(f"{ask.answer} [1] {footer}")
+    if shown == whole:
+        return None
+    return f"{'doubled' if len(shown) > len(whole) else 'incomplete'}: the answer to {ask.tag}"
+
+
+def _anchor(message, conversation):
+    """The question that a message is attached to, where the platform shows that."""
+    return message.thread if (conversation.platform, conversation.kind) == ("slack", "private") else message.reply_to
+
+
+def _apology(message):
+    """The reason and the incident id, if this is one of the bot's apologies and nothing else."""
+    for pattern, reason in _APOLOGIES.items():
+        if match := pattern.fullmatch(message.text.replace("\\", "")):
+            return reason, match[1]
+    return None
+
+
+def _bare(text):
+    """Without the spacing and emphasis in which the platforms differ."""
+    return re.sub(r"[\s*\\]", "", text)
+
+
+def _brief(message):
+    text = message.text if len(message.text) < 90 else f"{message.text[:30]} ... {message.text[-50:]}"
+    return f"message {message.id} at {message.posted:.2f}, edited {len(message.versions)} times, {text!r}"

@@ -1,0 +1,116 @@
+"""Who asks what, where and when, and what RAGFlow does with each question."""
+
+import itertools
+import re
+import time
+from dataclasses import dataclass, field
+
+from tests.fakes.chat import Sent
+from tests.fakes.ragflow import Chunk, Script
+
+# Each question's tag is in its text, in every paragraph of its answer and in its source's name.
+TAG = re.compile(r"q\d{5}")
+KINDS = ("private", "private", "group", "thread")
+# Groups are small and quiet, since Telegram lets a bot write to one only 20 times a minute.
+_CONVERSATIONS_PER_GROUP = 2
+_FAULTS = {
+    "chat": ("reset", "cut", "silent", "error_frame", "502", "html", "empty", "model_error"),
+    # An agent whose model fails just stops talking, which no client can tell from a finished answer.
+    "agent": ("reset", "cut", "silent", "error_frame", "502", "html"),
+}
+
+
+@dataclass(eq=False)
+class Ask:
+    tag: str
+    at: float = 0
+    """Seconds into the run."""
+    paragraphs: int = 1
+    chinese: bool = False
+    seconds: float = 0
+    fault: str | None = None
+    sent: Sent | None = None
+
+    @property
+    def question(self):
+        return f"{self.tag} 年假有几天？" if self.chinese else f"{self.tag} how much leave do I get?"
+
+    @property
+    def answer(self):
+        sentence = "员工每年享有带薪年假，须提前申请。" if self.chinese else "Staff get paid leave every year. "
+        return "\n\n".join(f"{self.tag} point {n}: {sentence * 12}End" for n in range(self.paragraphs))
+
+    def script(self):
+        source = Chunk("Leave", f"{self.tag}.pdf", page=7)
+        fault_at = 4 if self.fault else None
+        return Script(f"{self.answer} [ID:0]", [source], duration=self.seconds, fault=self.fault, fault_at=fault_at)
+
+
+@dataclass(eq=False)
+class Conversation:
+    platform: str
+    kind: str
+    assistant: str
+    user: str
+    chat: str
+    thread: str | None = None
+    asks: list = field(default_factory=list)
+
+    def __str__(self):
+        return f"{self.platform} {self.kind} {self.chat} ({self.assistant}; {self.asks[0].tag}-{self.asks[-1].tag})"
+
+    def holds(self, message):
+        """Whether one of the bot's messages in this chat stands in this conversation."""
+        if self.kind == "private":
+            return True
+        if message.thread != self.thread:
+            return False
+        return self.platform == "slack" or message.reply_to in [ask.sent.id for ask in self.asks if ask.sent]
+
+    def speak(self, fake, elapsed):
+        """Send the questions that are due. False once all are sent."""
+        previous = None
+        for ask in self.asks:
+            if not ask.sent:
+                # Slack redelivers events one by one, so two that are unacknowledged at once have no order.
+                if ask.at > elapsed or (self.platform == "slack" and previous and not previous.acknowledged):
+                    return True
+                ask.sent = fake.say(ask.question, self.user, self.chat, self.thread)
+                if self.platform == "slack" and self.kind == "group":
+                    self.thread = self.thread or ask.sent.id
+            previous = ask.sent
+        return False
+
+
+def gather(random, fakes, questions, seconds):
+    """Conversations with this many questions in all, which begin within `seconds`."""
+    conversations, tags = [], (f"q{number:05}" for number in range(questions))
+    groups = {(name, kind): itertools.count() for name in fakes for kind in KINDS}
+    for number, (kind, name) in enumerate(itertools.cycle(itertools.product(KINDS, fakes))):
+        if not (own := list(itertools.islice(tags, random.randint(2, 7 if kind == "private" else 4)))):
+            return conversations
+        fake, user = fakes[name], f"user{number}"
+        if kind == "private":
+            chat = fake.private_chat(user)
+        else:
+            chat = fake.group_chat(f"{kind}{next(groups[name, kind]) // _CONVERSATIONS_PER_GROUP}")
+        thread = fake.new_thread(chat, user=user) if kind == "thread" else None
+        conversation = Conversation(name, kind, "agent" if number % 5 == 0 else "chat", user, chat, thread)
+        at, chinese = random.uniform(0, seconds), random.random() < 0.3
+        for tag in own:
+            paragraphs = 35 if random.random() < 0.06 else random.randint(1, 3)
+            streamed = random.uniform(0.6, 3) if random.random() < 0.35 else 0
+            fault = random.choice(_FAULTS[conversation.assistant]) if random.random() < 0.06 else None
+            conversation.asks.append(Ask(tag, at, paragraphs, chinese, streamed, fault))
+            at += random.choice((0, 0.2, 1.5))
+        conversations.append(conversation)
+    return conversations
+
+
+def speak(conversations, fakes, give_up_at):
+    """Send every question at its time."""
+    began = time.monotonic()
+    while conversations and time.monotonic() < give_up_at:
+        elapsed = time.monotonic() - began
+        conversations = [each for each in conversations if each.speak(fakes[each.platform], elapsed)]
+        time.sleep(0.05)

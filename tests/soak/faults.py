@@ -1,0 +1,149 @@
+"""What goes wrong. Each source of trouble has a thread and a random sequence of its own, so they overlap."""
+
+import itertools
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+
+CHANCES = {"throttle": 0.01, "error": 0.02, "drop_before": 0.005, "drop_after": 0.01}
+_ENDINGS = ("SIGKILL", "SIGKILL during a post", "SIGTERM", "SIGKILL")
+# A request that a dying process had sent may still be on its way into a fake.
+_LANDING_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Death:
+    """A process's life, and the inbox that it left."""
+
+    born: float
+    at: float
+    inbox: list
+
+
+class Faults:
+    """`pace` scales the calm between faults and their length."""
+
+    def __init__(self, seed, pace, bots, ragflow, fakes, store):
+        self.counts = Counter()
+        self.deaths = []
+        self.storage_spells = []
+        self.problems = []
+        self._seed, self._pace = seed, pace
+        self._bots, self._ragflow, self._fakes, self._store = bots, ragflow, fakes, store
+        self._born = dict.fromkeys(bots, time.monotonic())
+        self._over = threading.Event()
+
+    @contextmanager
+    def raging(self):
+        outages = {f"RAGFlow {name}": partial(self._outage, self._ragflow, name) for name in ("502", "html", "silent")}
+        sources = [
+            self._end_processes,
+            partial(self._spells, "ragflow", 18, {"RAGFlow restart": self._restart_ragflow, **outages}),
+            partial(self._spells, "storage", 22, {name: partial(self._storage, name) for name in self._store.faults}),
+        ]
+        for name, fake in self._fakes.items():
+            fake.random_faults(self._seed, **CHANCES)
+            spells = {f"{name} sockets dropped": partial(self._drop, fake)}
+            spells[f"{name} outage"] = partial(self._outage, fake, True)
+            sources.append(partial(self._spells, name, 14, spells))
+        with ThreadPoolExecutor(len(sources)) as threads:
+            running = [threads.submit(source) for source in sources]
+            try:
+                yield
+            finally:
+                self._over.set()
+        for fake in self._fakes.values():
+            fake.random_faults()
+        for source in running:
+            source.result()
+
+    def revive(self):
+        """Be the supervisor. A process may give up by itself only when it cannot open its store."""
+        for bot in self._bots:
+            if bot.process.poll() is not None:
+                last_words = bot.log.strip().rpartition("\n")[2]
+                if not self._storage_failed(bot) or "Error: " not in last_words:
+                    self.problems.append(f"crashed: a process ended with {bot.process.returncode}: {last_words}")
+                self.counts["start refused without storage"] += 1
+                self._replace(bot)
+
+    def _end_processes(self):
+        random = Random(f"{self._seed} processes")
+        for ending in itertools.cycle(_ENDINGS):
+            bot, fake = random.choice(self._bots), random.choice(list(self._fakes.values()))
+            # Its life counts from its first log line, when it also has its signal handlers.
+            while not bot.log.rpartition(self._mark(bot))[2] and not self._over.wait(0.1):
+                self.revive()
+            if self._over.wait(1 + random.uniform(1, 9) * self._pace):
+                return
+            self.revive()
+            if ending == "SIGTERM":
+                if (status := bot.terminate()) and not self._storage_failed(bot):
+                    self.problems.append(f"crashed: SIGTERM gave exit status {status}")
+            elif ending == "SIGKILL":
+                bot.kill()
+            else:
+                # Left to chance, a kill would seldom fall in the few milliseconds of the window.
+                post = fake.hold("send", after=True)
+                give_up_at = time.monotonic() + 3
+                while not post.reached and time.monotonic() < give_up_at:
+                    time.sleep(0.01)
+                bot.kill()
+                post.release()
+            self.counts[ending] += 1
+            self._replace(bot)
+
+    def _storage_failed(self, bot):
+        return any(end > self._born[bot] for _, end in self.storage_spells)
+
+    def _mark(self, bot):
+        return f"--- process started at {self._born[bot]:.3f}\n"
+
+    def _replace(self, bot):
+        bot.kill()
+        time.sleep(_LANDING_SECONDS)
+        self.deaths.append(Death(self._born[bot], time.monotonic(), self._store.inbox()))
+        self._born[bot] = time.monotonic()
+        with bot.config.with_suffix(".log").open("a") as log:
+            log.write(self._mark(bot))
+        bot.start()
+
+    def _spells(self, source, calm_seconds, spells):
+        """Each spell in turn. It yields how many times longer than usual it lasts."""
+        random = Random(f"{self._seed} {source}")
+        for name, spell in itertools.cycle(spells.items()):
+            if self._over.wait(random.uniform(0.5, 1.5) * calm_seconds * self._pace):
+                return
+            with spell() as length:
+                self.counts[name] += 1
+                self._over.wait(random.uniform(1.5, 3) * length * self._pace)
+
+    @contextmanager
+    def _storage(self, name):
+        self.storage_spells.append(spell := [time.monotonic(), float("inf")])
+        with self._store.faults[name](self._bots) as length:
+            yield length
+        spell[1] = time.monotonic()
+
+    @contextmanager
+    def _restart_ragflow(self):
+        self._ragflow.stop()
+        self._ragflow.delete_sessions()
+        yield 0.5
+        self._ragflow.start()
+
+    @contextmanager
+    def _outage(self, fake, kind):
+        fake.outage = kind
+        yield 2 if kind == "silent" else 0.5
+        fake.outage = False
+
+    @contextmanager
+    def _drop(self, fake):
+        fake.drop_connections()
+        yield 0

@@ -1,0 +1,97 @@
+"""The judge must fail a run that deserves it."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.fakes.chat import Message, Sent, Version
+from tests.fakes.ragflow.model import Completion
+from tests.soak.checks import Evidence, judge
+from tests.soak.crowd import Ask, Conversation
+from tests.soak.faults import Death
+from tests.soak.stores import Row
+
+APOLOGY = "Sorry, I could not answer that. Please try again. (Incident 1a2b3c)"
+ANN, BOB = ("telegram", "ann"), ("telegram", "bob")
+
+
+@pytest.fixture
+def run():
+    """Ann has two answers and Bob, who talks to the agent, an apology."""
+    first, second, third = (Ask(f"q0000{n}", sent=Sent(str(n), "", "")) for n in range(3))
+    ann = Conversation("telegram", "private", "chat", "ann", "ann", asks=[first, second])
+    bob = Conversation("telegram", "private", "agent", "bob", "bob", asks=[third])
+    answers = [
+        Message(ask.tag, "ann", text=f"{ask.answer} [1]\n\nSources\n[1] {ask.tag}.pdf, p. 7", posted=100 + 10 * n)
+        for n, ask in enumerate(ann.asks)
+    ]
+    return Evidence([ann, bob], {ANN: answers, BOB: [Message("9", "bob", text=APOLOGY)]})
+
+
+def kinds(evidence):
+    return {problem.partition(":")[0] for problem in judge(evidence).problems}
+
+
+def double(run):
+    """Post Ann's first answer twice, and return the earlier copy."""
+    run.messages[ANN].insert(0, replace(run.messages[ANN][0], id="copy", posted=95))
+    return run.messages[ANN][0]
+
+
+def test_a_clean_run_passes(run):
+    verdict = judge(run)
+    assert not verdict.problems
+    assert verdict.counts == {"answered in one message": 2, "honest failure: failed": 1}
+
+
+@pytest.mark.parametrize(
+    ("damage", "kind"),
+    [
+        (lambda run: run.messages[ANN].pop(0), "lost"),
+        (lambda run: run.messages[BOB].clear(), "lost"),
+        (double, "doubled"),
+        (lambda run: run.messages[BOB].append(Message("10", "bob", text=APOLOGY)), "doubled"),
+        (lambda run: run.messages[ANN].reverse(), "reordered"),
+        (lambda run: run.drafts.update({BOB: ["q00000 point 0"]}), "leaked"),
+        (lambda run: run.messages[BOB][0].versions.append(Version("q00001 point 0 …", 0, {})), "leaked"),
+        (
+            lambda run: run.completions.append(Completion("q00002", "s", "IT triage", [("user", "q00000")], {})),
+            "leaked",
+        ),
+        (lambda run: run.completions.extend([Completion("q00002", "s", "IT triage", [], {})] * 2), "rerun"),
+        (lambda run: setattr(run.messages[ANN][0], "text", "q00000 point 0: Staff …"), "half-written"),
+        (lambda run: setattr(run.messages[ANN][0], "text", "q00000 point 0: Staff"), "incomplete"),
+        (lambda run: run.drafts.update({BOB: ["Cannot reach 127.0.0.1:9380"]}), "internals"),
+    ],
+)
+def test_damage_is_named(run, damage, kind):
+    damage(run)
+    assert kinds(run) == {kind}
+
+
+def test_a_repeat_after_a_dropped_response_is_counted(run):
+    run.unanswered_posts.add(double(run))
+    assert not kinds(run) and judge(run).counts["repeat: response dropped"] == 1
+
+
+def test_a_repeat_after_a_kill_is_counted(run):
+    double(run)
+    run.deaths.append(Death(90, 96, [Row("q00000", "answer")]))
+    assert not kinds(run) and judge(run).counts["repeat: died before recording"] == 1
+
+
+@pytest.mark.parametrize(
+    "death",
+    [
+        Death(90, 96, [Row("q00000", "answer", recorded=("copy",))]),
+        Death(90, 96, [Row("q00001", "answer")]),
+        Death(90, 94, [Row("q00000", "answer")]),
+        Death(90, 96, [Row("q00000")]),
+        Death(90, 99, [Row("q00000", "answer")]),
+    ],
+    ids=["id recorded", "question finished", "posted later", "answer not recorded", "posted long before"],
+)
+def test_a_kill_does_not_excuse_a_repeat_outside_the_window(run, death):
+    double(run)
+    run.deaths.append(death)
+    assert kinds(run) == {"doubled"}

@@ -1,0 +1,7 @@
+from tests.soak.run import soak
+
+
+def test_a_short_fault_run(tmp_path):
+    verdict, faults = soak(tmp_path, seed=1, questions=150, pace=0.25)
+    assert not verdict.problems, "\n".join(verdict.problems)
+    assert faults["SIGKILL"] and verdict.counts["answered in one message"]
