@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 
 # An answer that is complete within this time is posted once, with no draft before it.
 _FIRST_DRAFT_SECONDS = 0.3
+# The question goes to RAGFlow first, and an answer that comes at once saves the rationed calls.
+_FIRST_SIGNAL_SECONDS = 0.1
 _RETRY_SECONDS = 0.5
 # A draft is rendered whole, so long ones come further apart. Otherwise CPU would grow with the length squared.
 _DRAFT_CHARACTERS_A_SECOND = 4000
@@ -123,11 +125,11 @@ class Presenter:
             pause = max(interval, len(text) / _DRAFT_CHARACTERS_A_SECOND)
 
     async def _signal(self) -> None:
-        while True:
+        pause: float | None = _FIRST_SIGNAL_SECONDS
+        while pause and not await self._ends_within(pause):
             with suppress(PlatformError):
                 await self._preview.signal()
-            if not self._preview.signal_interval or await self._ends_within(self._preview.signal_interval):
-                return
+            pause = self._preview.signal_interval
 
     async def _ends_within(self, seconds: float) -> bool:
         with suppress(TimeoutError):

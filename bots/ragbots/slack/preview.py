@@ -16,8 +16,6 @@ from ragbots_core.questions import Question
 EPHEMERAL = "ephemeral"
 """The id of a message that went through a `response_url`, and cannot be changed."""
 
-# An answer that comes at once needs no signal, and saves two rationed calls.
-_SIGNAL_AFTER_SECONDS = 0.1
 _STREAM_INTERVAL = 1.0
 _STATUS, _REACTION = "status", "reaction"
 _EMOJI = "eyes"
@@ -36,11 +34,6 @@ class SlackPreview(Preview):
         self._writing = asyncio.Lock()
 
     async def signal(self) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_SIGNAL_AFTER_SECONDS):
-                await self._closed.wait()
-        if self._closed.is_set():
-            return
         address, identity = self.reply.address, await self._api.identity()
         is_agent = self._api.settings.agent and identity.may("assistant:write")
         if is_agent and address.thread and await self._raise(_STATUS):

@@ -1,9 +1,11 @@
 """Which updates become questions, and whose conversation they join."""
 
+import threading
 import time
 
 from tests.bots.running import settled
 from tests.fakes.loopback import until
+from tests.fakes.ragflow import Script
 from tests.fakes.telegram import STICKER
 
 LEAVE = "How many days of annual leave?"
@@ -13,14 +15,18 @@ def asked(ragflow):
     return [completion.question for completion in ragflow.completions]
 
 
-async def test_a_private_question_gets_a_cited_answer_with_votes_and_no_link_preview(bot, telegram):
+async def test_a_private_question_gets_a_cited_answer_with_votes_and_no_link_preview(bot, telegram, ragflow):
+    ragflow.script(Script(gate=(gate := threading.Event())))
     async with bot() as service:
-        await settled(service, sent := telegram.say(LEAVE))
+        sent = telegram.say(LEAVE)
+        await until(lambda: telegram.signals(sent.chat))
+        gate.set()
+        await settled(service, sent)
     [answer] = telegram.messages(sent.chat)
     assert "handbook.pdf" in answer.text
     assert [button.label for button in answer.buttons] == ["👍", "👎"]
     assert not answer.previews
-    assert [signal.kind for signal in telegram.signals(sent.chat)] == ["typing"]
+    assert {signal.kind for signal in telegram.signals(sent.chat)} == {"typing"}
 
 
 async def test_a_group_is_answered_only_when_the_bot_is_addressed(bot, telegram, ragflow):
