@@ -3,6 +3,7 @@
 import ssl
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from functools import lru_cache
 
 import aiohttp
 import httpx
@@ -18,6 +19,8 @@ _NEVER_CONNECTED = (
     aiohttp.ConnectionTimeoutError,
     aiohttp.ClientHttpProxyError,
 )
+# Parsing is half of what it costs httpx to build a request, and questions go to the same few addresses.
+_parsed = lru_cache(maxsize=64)(httpx.URL)
 
 
 class HttpxTransport:
@@ -32,7 +35,7 @@ class HttpxTransport:
         timeout = {"connect": request.limits.connect_seconds, "read": request.limits.silence_seconds}
         outgoing = httpx.Request(
             request.method,
-            request.url,
+            _parsed(request.url),
             headers={"User-Agent": "ragbots", **request.headers},
             content=request.body,
             extensions={"timeout": timeout},
