@@ -17,6 +17,8 @@ EPHEMERAL = "ephemeral"
 """The id of a message that went through a `response_url`, and cannot be changed."""
 
 _STREAM_INTERVAL = 1.0
+# The conversation's next question waits for this, so a signal that cannot be cleared soon is left.
+CLEAR_SECONDS = 5.0
 _STATUS, _REACTION = "status", "reaction"
 _EMOJI = "eyes"
 
@@ -71,8 +73,9 @@ class SlackPreview(Preview):
     async def clear(self) -> None:
         for signal in (_STATUS, _REACTION):
             if signal in self.reply.receipt.notes:
-                with suppress(PlatformError):
-                    await self.reply.insist(f"{signal} off", partial(self._switch, signal, on=False))
+                with suppress(PlatformError, TimeoutError):
+                    async with asyncio.timeout(CLEAR_SECONDS):
+                        await self.reply.insist(f"{signal} off", partial(self._switch, signal, on=False))
 
     async def _admit(self) -> bool:
         """Every preview ends in an edit, and edits are scarce. Beyond the ration, an answer is posted once."""

@@ -82,6 +82,18 @@ async def test_without_agent_features_a_reaction_and_edits_stand_in(running, sla
     assert [signal.kind for signal in slack.signals(sent.chat)] == ["reaction", "unreaction"]
 
 
+async def test_a_signal_that_cannot_be_cleared_does_not_hold_up_the_conversation(running, slack, gate, monkeypatch):
+    monkeypatch.setattr("ragbots.slack.preview.CLEAR_SECONDS", 0.1)
+    slack.agent = False
+    refused = slack.fail("reactions.remove", retry_after=600)
+    async with running() as bot:
+        first = slack.say(LEAVE, chat=slack.group_chat())
+        await until(lambda: slack.signals(first.chat) and slack.messages(first.chat))
+        gate.set()
+        await bot.ask(LEAVE, chat=first.chat, thread=first.id)
+    assert refused.hits and len(slack.messages(first.chat)) == 2
+
+
 async def test_a_slash_command_gets_a_placeholder_that_becomes_its_answer(running, slack, ragflow):
     ragflow.script(Script(gate=(gate := threading.Event())))
     async with running() as bot:
