@@ -120,7 +120,7 @@ def _window(message, messages, conversation, evidence):
         # An answer is recorded before its final text is posted, and only that has the sources.
         rows = [row for row in rows if row.answer or ".pdf" not in message.text]
         if rows and not any(message.id in row.recorded for row in rows):
-            return "died before recording"
+            return "died while storage failed" if stalls else "died before recording"
     return None
 
 

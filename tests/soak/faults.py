@@ -1,6 +1,7 @@
 """What goes wrong. Each source of trouble has a thread and a random sequence of its own, so they overlap."""
 
 import itertools
+import signal
 import threading
 import time
 from collections import Counter
@@ -66,8 +67,10 @@ class Faults:
         """Be the supervisor. A process may give up by itself only when it cannot open its store."""
         for bot in self._bots:
             if bot.process.poll() is not None:
-                last_words = bot.log.strip().rpartition("\n")[2]
-                if not self._storage_failed(bot) or "Error: " not in last_words:
+                last_words = self._said(bot).strip().rpartition("\n")[2]
+                # A full disk takes the log with it.
+                explained = last_words.startswith("Error: ") or not last_words
+                if not (self._storage_failed(bot) and bot.process.returncode == 1 and explained):
                     self.problems.append(f"crashed: a process ended with {bot.process.returncode}: {last_words}")
                 self.counts["start refused without storage"] += 1
                 self._replace(bot)
@@ -77,16 +80,17 @@ class Faults:
         for ending in itertools.cycle(_ENDINGS):
             bot, fake = random.choice(self._bots), random.choice(list(self._fakes.values()))
             # Its life counts from its first log line, when it also has its signal handlers.
-            while not bot.log.rpartition(self._mark(bot))[2] and not self._over.wait(0.1):
+            while not self._said(bot) and not self._over.wait(0.1):
                 self.revive()
             if self._over.wait(1 + random.uniform(1, 9) * self._pace):
                 return
             self.revive()
+            if not self._said(bot):
+                ending = "SIGKILL"
             if ending == "SIGTERM":
-                if (status := bot.terminate()) and not self._storage_failed(bot):
-                    self.problems.append(f"crashed: SIGTERM gave exit status {status}")
+                self._terminate(bot)
             elif ending == "SIGKILL":
-                bot.kill()
+                self._replace(bot)
             else:
                 # Left to chance, a kill would seldom fall in the few milliseconds of the window.
                 post = fake.hold("send", after=True)
@@ -95,11 +99,28 @@ class Faults:
                     time.sleep(0.01)
                 bot.kill()
                 post.release()
+                self._replace(bot)
             self.counts[ending] += 1
+
+    def _terminate(self, bot):
+        """It hands its questions back as it goes, so the other replica is paused until the inbox has been read."""
+        others = [other.process for other in self._bots if other is not bot]
+        for process in others:
+            process.send_signal(signal.SIGSTOP)
+        try:
+            if (status := bot.terminate()) and not self._storage_failed(bot):
+                self.problems.append(f"crashed: SIGTERM gave exit status {status}")
             self._replace(bot)
+        finally:
+            for process in others:
+                process.send_signal(signal.SIGCONT)
 
     def _storage_failed(self, bot):
         return any(end > self._born[bot] for _, end in self.storage_spells)
+
+    def _said(self, bot):
+        """The log of its current process."""
+        return bot.log.rpartition(self._mark(bot))[2]
 
     def _mark(self, bot):
         return f"--- process started at {self._born[bot]:.3f}\n"
