@@ -4,12 +4,15 @@ import argparse
 import os
 import platform
 import resource
+import signal
 import sys
 import time
+from functools import partial
+from pathlib import Path
 
 import pytest
 
-from benchmarks import growth, latency, load, starting
+from benchmarks import growth, latency, load, report_year, starting, wechat_burst
 from benchmarks.figures import HEADING, Spoiled
 
 SCENARIOS = {
@@ -21,6 +24,8 @@ SCENARIOS = {
     "replicas": load.replicas,
     "store": latency.big_store,
     "memory": growth.memory,
+    "report": report_year.report,
+    "wechat": wechat_burst.wechat,
 }
 
 
@@ -33,20 +38,28 @@ def main() -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("names", nargs="*", metavar="SCENARIO", help="by default, all")
+    parser.add_argument("--wechat-host", type=Path, metavar="DIR", help="a ChatGPT-on-WeChat checkout")
+    parser.add_argument("--wechat-python", default=sys.executable, metavar="FILE", help="the host's interpreter")
     options = parser.parse_args()
     if unknown := [name for name in options.names if name not in SCENARIOS]:
         parser.error(f"there is no scenario {unknown[0]}. Choose from: {', '.join(SCENARIOS)}.")
+    scenarios = SCENARIOS | {"wechat": partial(wechat_burst.wechat, options.wechat_host, options.wechat_python)}
+    names = options.names or [name for name in SCENARIOS if name != "wechat" or options.wechat_host]
+    if "wechat" in names and not (options.wechat_host and options.wechat_host.is_dir()):
+        parser.error("the wechat scenario needs --wechat-host, the folder of a ChatGPT-on-WeChat checkout.")
     if sys.platform != "linux":
         parser.error("the benchmark reads /proc, and so needs Linux.")
+    # Unwind as on Ctrl-C, so that no bot is left running.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     # A thousand streams take more sockets than the usual limit of 1,024 files.
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     print(f"Python {platform.python_version()}, {os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
     print(HEADING)
     started, failed = time.monotonic(), False
-    for name in options.names or SCENARIOS:
+    for name in names:
         try:
-            for figure in SCENARIOS[name]():
+            for figure in scenarios[name]():
                 print(figure, flush=True)
                 failed |= figure.missed
         except pytest.skip.Exception as reason:

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from itertools import pairwise
 
 from benchmarks.figures import Figure, Spoiled
 from benchmarks.rig import ANSWER, PLATFORMS, Rig, collect
 from tests.fakes.ragflow import Script
 
-SHORT, LONG = 8000, 32_000
+LENGTHS = (4000, 16_000, 64_000)
 DIALECTS = {"deltas": "0.27.0", "cumulative": "0.22.0"}
 # About the 16 tokens that RAGFlow gathers for a frame. They come slowly enough to be read one by one.
 FRAME_CHARACTERS, FRAME_SECONDS = 64, 0.03
@@ -23,8 +24,10 @@ def length() -> Iterator[Figure]:
     cases = [(platform, dialect) for platform in PLATFORMS for dialect in DIALECTS]
     # They mostly wait, and each bot's CPU is counted by itself.
     with ThreadPoolExecutor(len(cases)) as pool:
-        for (platform, dialect), (short, long) in zip(cases, pool.map(_cpu_per_answer, cases), strict=True):
-            yield Figure(f"{platform}, {dialect}: CPU at 4 times the length", long, "ms", short, most_ratio=4.4)
+        for (platform, dialect), costs in zip(cases, pool.map(_cpu_per_answer, cases), strict=True):
+            for (short, base), (long, cost) in pairwise(zip(LENGTHS, costs, strict=True)):
+                name = f"{platform}, {dialect}: CPU at {long:,} against {short:,}"
+                yield Figure(name, cost, "ms", base, most_ratio=4.4)
 
 
 def _cpu_per_answer(case: tuple[str, str]) -> list[float]:
@@ -32,7 +35,7 @@ def _cpu_per_answer(case: tuple[str, str]) -> list[float]:
     with Rig(DIALECTS[case[1]]) as rig:
         bot = rig.ragbots(audience := rig.audience(case[0]))
         audience.warm_up()
-        for characters in (SHORT, LONG):
+        for characters in LENGTHS:
             text = f"{ANSWER}\n\n" * (characters // (len(ANSWER) + 2))
             pieces = [text[start : start + FRAME_CHARACTERS] for start in range(0, len(text), FRAME_CHARACTERS)]
             rig.answer_with(Script(pieces=pieces, delay=FRAME_SECONDS))
@@ -47,6 +50,8 @@ def _cpu_per_answer(case: tuple[str, str]) -> list[float]:
 def memory() -> Iterator[Figure]:
     """Memory after 50,000 questions, each from a new person, against the same process after 5,000."""
     with Rig() as rig:
+        # One sentence, to keep the run short.
+        rig.answer_with(Script(pieces=[ANSWER.partition("\n")[0]]))
         audiences = {rig.audience(platform): count for platform, count in _AT_ONCE.items()}
         bot = rig.ragbots(*audiences)
         waiting = {audience.ask(): audience for audience, count in audiences.items() for _ in range(count)}

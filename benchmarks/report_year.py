@@ -1,29 +1,25 @@
-"""Time `ragbots report` on a generated year of 2,000 questions a day, in every format.
+"""`ragbots report` on a generated year of 2,000 questions a day."""
 
-    python benchmarks/report_year.py [--store FILE] [--days 365] [--per-day 2000] [--runs 3]
-
-The exit status is 1 if a format's median run takes more than 10 s, or any run more than 300 MB. Needs Unix.
-"""
-
-import argparse
 import json
-import multiprocessing
 import os
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from datetime import date, datetime, timedelta
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
+from benchmarks.figures import Figure, Spoiled
 from ragbots_core.store import Store
 from ragbots_core.store.lessons import Lesson
 
-MOST_SECONDS, MOST_MB = 10, 300
+DAYS, PER_DAY = 365, 2000
+FORMATS = ("text", "html", "csv", "json")
 PEOPLE = 2000
 
 # The questions that many people ask, each in several wordings.
@@ -127,49 +123,25 @@ def add_turn(store: Store, rng: random.Random, asked_at: float, outcome: str) ->
         store.votes.cast(turn_id, person, -1 if down else 1, comment)
 
 
-def measure(store: Path, form: str, output: Path) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak resident megabytes of one whole process."""
+def measure(store: Path, form: str) -> tuple[float, float]:
+    """Wall seconds and peak resident megabytes of one whole process."""
     command = [sys.executable, "-m", "ragbots", "report", "--store", str(store), "--format", form]
     start = time.perf_counter()
-    with output.open("wb") as out, subprocess.Popen(command, stdout=out) as process:
+    with store.with_name(form).open("wb") as out, subprocess.Popen(command, stdout=out) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"The {form} report failed.")
-    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes
+        raise Spoiled(f"The {form} report failed.")
+    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--store", type=Path, help="keep the generated store here, and reuse it if it exists")
-    parser.add_argument("--days", type=int, default=365)
-    parser.add_argument("--per-day", type=int, default=2000)
-    parser.add_argument("--runs", type=int, default=3)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        store = options.store or Path(folder, "year.db")
-        if not store.exists():
-            # In its own process, because a child's peak memory starts at its parent's.
-            builder = multiprocessing.Process(target=build, args=(store, options.days, options.per_day))
-            builder.start()
-            builder.join()
-            if builder.exitcode:
-                sys.exit("The store could not be built.")
-        within = True
-        for form in ("text", "html", "csv", "json"):
-            runs = [measure(store, form, Path(folder, form)) for _ in range(options.runs)]
-            walls, cpus, peaks = zip(*runs, strict=True)
-            wall = statistics.median(walls)
-            print(f"{form:5} {wall:5.1f} s wall {statistics.median(cpus):5.1f} s CPU {max(peaks):5.0f} MB", flush=True)
-            within &= wall <= MOST_SECONDS and max(peaks) <= MOST_MB
-        report = json.loads(Path(folder, "json").read_bytes())
-    totals, gaps = report["totals"], report["gaps"]
-    print(
-        f"{totals['questions']:,} turns, {totals['votes_up'] + totals['votes_down']:,} votes,"
-        f" {sum(1 + len(gap['variants']) for gap in gaps):,} distinct gap questions in {len(gaps):,} gaps"
-    )
-    sys.exit(0 if within else 1)
-
-
-if __name__ == "__main__":
-    main()
+def report() -> Iterator[Figure]:
+    """`ragbots report` on a year of 2,000 questions a day, in every format."""
+    # Each step in a fresh process, because a child's peak memory starts at its parent's.
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
+        store = Path(folder, "year.db")
+        fresh.submit(build, store, DAYS, PER_DAY).result()
+        seconds, megabytes = zip(*fresh.map(partial(measure, store), FORMATS), strict=True)
+        if json.loads(Path(folder, "json").read_bytes())["totals"]["questions"] != DAYS * PER_DAY:
+            raise Spoiled("The report left out some of the year's questions.")
+    yield Figure("Report on a year: the slowest format", max(seconds), "s", most=10)
+    yield Figure("Report on a year: peak memory", max(megabytes), "MB", most=300)

@@ -1,54 +1,34 @@
-"""Many people ask at once in a ChatGPT-on-WeChat host, and the fake RAGFlow takes a second over each answer.
+"""Many people ask at once in a ChatGPT-on-WeChat host. The checkout is copied, and each run starts a new host."""
 
-    python benchmarks/wechat_burst.py [HOST_DIR] [--python HOST_PYTHON]
-
-The checkout is copied, and each run starts a new host. Without HOST_DIR the tests' stand-in is used.
-"""
-
-import argparse
-import statistics
-import sys
-import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+from benchmarks.figures import Figure, Spoiled
+from benchmarks.rig import ANSWER, QUESTION, SOURCE, Rig
+from tests.fakes.cow_host import Host
+from tests.fakes.ragflow import Script
 
-from tests.fakes.cow_host import STAND_IN, Host
-from tests.fakes.ragflow import FakeRagflow, Script
+USERS, RUNS = 100, 5
 
 
-def run(checkout: Path, python: str, users: int) -> tuple[float, str]:
-    with FakeRagflow() as ragflow, tempfile.TemporaryDirectory() as folder:
-        ragflow.responder = lambda _: Script("Staff get 25 days of annual leave per year [ID:0].", duration=1)
-        settings = {"api_key": ragflow.api_key, "host_address": ragflow.url, "limits": {"concurrent_answers": users}}
-        with Host(Path(folder, "host"), checkout, python).configure(settings) as host:
+def wechat(checkout: Path, python: str) -> Iterator[Figure]:
+    """100 people at once in a real host, with answers that take a second. Needs --wechat-host."""
+    seconds, cpu_seconds = zip(*(_burst(checkout, python) for _ in range(RUNS)), strict=True)
+    yield Figure("WeChat burst: last reply, median", median(seconds), "s")
+    yield Figure("WeChat burst: the host's CPU per answer", 1000 * median(cpu_seconds) / USERS, "ms")
+
+
+def _burst(checkout: Path, python: str) -> tuple[float, float]:
+    with Rig() as rig:
+        rig.answer_with(Script(ANSWER, duration=1))
+        key, url = rig.ragflow.api_key, rig.ragflow.url
+        settings = {"api_key": key, "host_address": url, "limits": {"concurrent_answers": USERS}}
+        with Host(rig.folder / "host", checkout, python).configure(settings) as host:
             started = time.monotonic()
-            posts = [host.post("How many days of annual leave?", f"user{number}") for number in range(users)]
+            posts = [host.post(QUESTION, f"user{number}") for number in range(USERS)]
             replies = [post.first("TEXT") for post in posts]
-    if wrong := [reply["content"] for reply in replies if "handbook.pdf" not in reply["content"]]:
-        raise SystemExit(f"{len(wrong)} replies were not cited answers, such as: {wrong[0]}")
-    seconds = [reply["at"] - started for reply in replies]
-    cpu = max(reply["cpu"] for reply in replies) - host.ready["cpu"]
-    return max(seconds), (
-        f"last reply {max(seconds):.2f} s, median {statistics.median(seconds):.2f} s, "
-        f"host CPU {cpu:.2f} s, {ragflow.peak_in_flight} at once"
-    )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("host_dir", nargs="?", type=Path, default=STAND_IN)
-    parser.add_argument("--python", default=sys.executable, help="the interpreter that has the host's packages")
-    parser.add_argument("--users", type=int, default=100)
-    parser.add_argument("--runs", type=int, default=5)
-    options = parser.parse_args()
-    results = []
-    for _ in range(options.runs):
-        results.append(run(options.host_dir, options.python, options.users))
-        print(results[-1][1], flush=True)
-    print(f"Best of {options.runs}: {min(results)[1]}")
-
-
-if __name__ == "__main__":
-    main()
+    if wrong := [reply["content"] for reply in replies if SOURCE not in reply["content"]]:
+        raise Spoiled(f"{len(wrong)} replies were not cited answers, such as: {wrong[0]}")
+    return max(reply["at"] for reply in replies) - started, max(reply["cpu"] for reply in replies) - host.ready["cpu"]
