@@ -1,6 +1,7 @@
 """`ragbots run`."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
@@ -20,12 +21,16 @@ from ragbots_core.settings.routes import BOT_PLATFORMS
 
 log = logging.getLogger("ragbots")
 
+# At Python's default, parsing one long answer sets off several walks over every loaded module.
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
+
 
 @click.command("run")
 @config_option
 def command(config: Path | None) -> None:
     """Serve every platform in the settings until SIGTERM or Ctrl-C. SIGHUP reloads the settings."""
     read = partial(read_settings, settings_path(config), ignore=["mcp"])
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         asyncio.run(_serve(read))
     except RagbotsError:
