@@ -114,7 +114,10 @@ def _window(message, messages, conversation, evidence):
     for death in evidence.deaths:
         before = [other for other in messages if death.born < other.posted < death.at]
         stalls = [end for start, end in evidence.storage_spells if start < message.posted + 1 and end > message.posted]
-        if before[-1:] != [message] or death.at > max([message.posted, *stalls]) + _RECORDING_SECONDS:
+        if (
+            before[-1:] != [message]
+            or min(death.at, death.cut_off) > max([message.posted, *stalls]) + _RECORDING_SECONDS
+        ):
             continue
         rows = [row for row in death.inbox if row.tag in tags and (not apology or apology[1] in row.answer)]
         # An answer is recorded before its final text is posted, and only that has the sources.

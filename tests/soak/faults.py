@@ -14,6 +14,7 @@ from random import Random
 CHANCES = {"throttle": 0.01, "error": 0.02, "drop_before": 0.005, "drop_after": 0.01}
 _ENDINGS = ("SIGKILL", "SIGKILL during a post", "SIGTERM", "SIGKILL")
 # A request that a dying process had sent may still be on its way into a fake.
+DRAIN_SECONDS = 1
 _LANDING_SECONDS = 0.2
 
 
@@ -24,6 +25,8 @@ class Death:
     born: float
     at: float
     inbox: list
+    cut_off: float = float("inf")
+    """When a drain ran out, if it was asked to stop. It records nothing after that, however long it takes to exit."""
 
 
 class Faults:
@@ -107,10 +110,11 @@ class Faults:
         others = [other.process for other in self._bots if other is not bot]
         for process in others:
             process.send_signal(signal.SIGSTOP)
+        cut_off = time.monotonic() + DRAIN_SECONDS
         try:
             if (status := bot.terminate()) and not self._storage_failed(bot):
                 self.problems.append(f"crashed: SIGTERM gave exit status {status}")
-            self._replace(bot)
+            self._replace(bot, cut_off)
         finally:
             for process in others:
                 process.send_signal(signal.SIGCONT)
@@ -125,10 +129,10 @@ class Faults:
     def _mark(self, bot):
         return f"--- process started at {self._born[bot]:.3f}\n"
 
-    def _replace(self, bot):
+    def _replace(self, bot, cut_off=float("inf")):
         bot.kill()
         time.sleep(_LANDING_SECONDS)
-        self.deaths.append(Death(self._born[bot], time.monotonic(), self._store.inbox()))
+        self.deaths.append(Death(self._born[bot], time.monotonic(), self._store.inbox(), cut_off))
         self._born[bot] = time.monotonic()
         with bot.config.with_suffix(".log").open("a") as log:
             log.write(self._mark(bot))

@@ -12,13 +12,13 @@ from tests.fakes.slack import SlackFake
 from tests.fakes.telegram import TelegramFake
 from tests.soak import crowd
 from tests.soak.checks import Evidence, judge
-from tests.soak.faults import Faults
+from tests.soak.faults import DRAIN_SECONDS, Faults
 from tests.soak.stores import Postgres, Sqlite
 
 VERSIONS = ("0.25.1", "0.27.0", "0.22.0", "0.18.0")
 QUESTIONS_PER_SECOND = 16
 _SETTLING_SECONDS = 120
-_LIMITS = {"silence_seconds": 4, "concurrent_answers": 64, "drain_seconds": 1}
+_LIMITS = {"silence_seconds": 4, "concurrent_answers": 64, "drain_seconds": DRAIN_SECONDS}
 
 
 def soak(folder, seed, questions, postgres=False, pace=1):

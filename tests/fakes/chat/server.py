@@ -235,7 +235,7 @@ class ChatFake(LoopbackServer):
                 result = await result
         except Refusal as refusal:
             call.error = refusal.error or str(refusal.status)
-            if refusal.error is None and refusal.status > 500:
+            if refusal.error is None and (refusal.status or 0) > 500:
                 # These come from the gateway in front of the API, which speaks no JSON.
                 page = f"<html><body><h1>{refusal.status}</h1></body></html>"
                 return web.Response(status=refusal.status, text=page, content_type="text/html")
