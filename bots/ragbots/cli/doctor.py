@@ -8,11 +8,11 @@ import click
 
 from ragbots.cli.config import PLATFORM_SECTIONS, config_option, read_settings, settings_path
 from ragbots.doctor.examination import examine
-from ragbots.doctor.platforms import check_wechat
 from ragbots.doctor.replay import replay
 from ragbots.doctor.report import Report
 from ragbots.doctor.saved_questions import read_questions
 from ragbots.findings import Finding
+from ragbots.wechat import checks as plugin
 from ragbots_core.errors import SettingsError
 from ragbots_core.settings import find_settings
 
@@ -49,13 +49,11 @@ def command(
 
 def _examined(config: Path | None, question: str, agents: bool, wechat: Path | None) -> Report:
     if wechat and not (config or find_settings(Path.cwd())):
-        from ragbots.wechat.checks import layout_of
-
         try:
-            layout = layout_of(wechat)
+            layout = plugin.layout_of(wechat)
             path, settings = layout.read()[0], layout.load()
         except SettingsError:
-            return Report(check_wechat(wechat))
+            return Report(plugin.check(wechat))
     else:
         path = settings_path(config)
         settings = read_settings(path)

@@ -7,10 +7,11 @@ from pathlib import Path
 from ragbots.doctor.audiences import audiences, check_routes
 from ragbots.doctor.knowledge import KnowledgeChecks
 from ragbots.doctor.local import check_secret_files, check_storage
-from ragbots.doctor.platforms import check_platform, check_wechat
+from ragbots.doctor.platforms import check_platform
 from ragbots.doctor.report import Report
 from ragbots.doctor.trials import Trials
 from ragbots.findings import Finding
+from ragbots.wechat import checks as plugin
 from ragbots_core.settings import Settings
 from ragbots_core.settings.routes import BOT_PLATFORMS
 
@@ -27,6 +28,6 @@ async def examine(config: Path, settings: Settings, question: str, ask_agents: b
     ):
         findings += found
     if wechat:
-        findings += await asyncio.to_thread(check_wechat, wechat)
+        findings += await asyncio.to_thread(plugin.check, wechat)
     table = audiences(settings, knowledge.datasets)
     return Report([*findings, *check_routes(settings, table)], table)

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable
 from importlib import import_module
-from pathlib import Path
 
 from ragbots.doctor.failures import failure
 from ragbots.findings import Finding
@@ -19,9 +18,3 @@ async def check_platform(name: str, settings: Settings) -> list[Finding]:
             return await checking
     except Exception as error:
         return [failure(name.capitalize(), error, f"Check the {name} section of the settings, and the network.")]
-
-
-def check_wechat(host: Path) -> list[Finding]:
-    from ragbots.wechat.checks import check
-
-    return check(host)

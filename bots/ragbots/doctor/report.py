@@ -9,9 +9,10 @@ import click
 
 from ragbots.doctor.audiences import Audience
 from ragbots.findings import Finding
-from ragbots_core.text import clean, redact
+from ragbots_core.text import excerpt, redact
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
+_LONGEST_LINE = 10_000
 
 
 @dataclass(frozen=True)
@@ -50,4 +51,4 @@ def finding_text(finding: Finding) -> str:
 
 def _line(text: str) -> str:
     """Names come from servers, and must not drive the terminal or pose as another finding."""
-    return " ".join(clean(redact(text)).split())
+    return excerpt(text, _LONGEST_LINE)

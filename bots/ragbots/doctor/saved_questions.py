@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ragbots_core.errors import SettingsError
-from ragbots_core.settings.files import MAX_BYTES, decode, read_data
+from ragbots_core.settings.files import decode, read_bounded, read_data
 from ragbots_core.text import excerpt
 
 MOST_QUESTIONS = 1000
@@ -68,15 +68,9 @@ def _rows(path: Path) -> list[Any]:
 
 
 def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
+    raw = read_bounded(path)
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise SettingsError(f"{path} is a workbook. Save it as CSV.")
-    if len(raw) > MAX_BYTES:
-        raise SettingsError(f"{path} is over 1 MB. Split it.")
     try:
         return decode(raw)
     except UnicodeDecodeError:

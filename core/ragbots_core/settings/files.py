@@ -44,15 +44,21 @@ class _TextLoader(yaml.SafeLoader):
         node.value = list({str(key.value): (key, value) for key, value in node.value}.values())
 
 
-def read_data(path: Path) -> Any:
-    """Parse a JSON or YAML file. Errors name the file and, for syntax, the line."""
+def read_bounded(path: Path) -> bytes:
+    """The bytes of a file that someone wrote by hand. A larger one is refused without reading it all."""
     try:
         with path.open("rb") as file:
             raw = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
     if len(raw) > MAX_BYTES:
-        raise SettingsError(f"{path} is over 1 MB, too large for a settings file.")
+        raise SettingsError(f"{path} is over 1 MB. Check that it is the right file, or make it smaller.")
+    return raw
+
+
+def read_data(path: Path) -> Any:
+    """Parse a JSON or YAML file. Errors name the file and, for syntax, the line."""
+    raw = read_bounded(path)
     try:
         text = decode(raw).replace("\r\n", "\n").replace("\r", "\n")
         if text.lstrip().startswith("```"):
