@@ -13,7 +13,7 @@ LOOKUP_SECONDS = 20.0
 
 # By the phrase that a chat would have seen.
 _FIXES = {
-    "misconfigured": "Correct the key or the name in the settings. RAGFlow's API page has the current keys.",
+    "misconfigured": "Correct that in the settings. docs/settings.md describes each key.",
     "unavailable": "Start the server, or correct its address, ragflow.proxy or ragflow.ca_file.",
     "timed_out": "Check the server's load and its model provider. The deadlines are under limits.",
 }

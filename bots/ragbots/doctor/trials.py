@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from dataclasses import dataclass
+from importlib import import_module
 
 from ragbots.doctor.failures import looked_up
 from ragbots_core.assistants import Assistant
@@ -33,6 +34,9 @@ class Trials:
         self._manager = ConversationManager(settings, Store.open(":memory:"), HttpxTransport(settings.ragflow))
         self._slots = asyncio.Semaphore(min(_AT_ONCE, settings.limits.concurrent_answers))
         self.assistants = self._manager.assistants
+        if any(assistant.kind == "mcp" for assistant in settings.assistants.values()):
+            # Loading the SDK takes seconds, which would count against every question under way.
+            import_module("mcp")
 
     async def ask(self, assistant: Assistant, question: str) -> Trial:
         trial_id = secrets.token_hex(8)

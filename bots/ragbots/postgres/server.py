@@ -28,8 +28,9 @@ _DEFAULTS: dict[str, Any] = {
     "keepalives_count": 3,
     "tcp_user_timeout": 10_000,
 }
+# An example in one piece would be redacted like any URL's password.
 _BAD_URL = (
-    "storage is not a valid PostgreSQL URL. Write it as postgresql://USER:PASSWORD@HOST/DATABASE,"
+    "storage is not a valid PostgreSQL URL. After postgresql:// write USER:PASSWORD@HOST/DATABASE,"
     " and percent-encode any @ / ? # or % in the password."
 )
 
@@ -112,7 +113,7 @@ class Server:
 
     def failure(self, error: psycopg.Error) -> StorageError:
         # The primary message leaves out DETAIL, which can quote a row, and so a question.
-        cause = excerpt(error.diag.message_primary or error).rstrip(".")
+        cause = excerpt(error.diag.message_primary or error).rstrip(".?")
         return StorageError(f"PostgreSQL at {self.name} failed: {cause}. Check the server and the `storage` URL.")
 
     @contextmanager

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -85,6 +87,23 @@ def test_mcp_is_searched(doctor, ragflow):
         server.tool_error = "index is gone"
         [failed] = doctor(assistants=assistants).said("failed")
     assert failed.startswith("MCP assistant search") and "index is gone" in failed
+
+
+def test_the_mcp_sdk_is_loaded_before_any_question_is_timed():
+    script = """
+import sys
+from ragbots.doctor.trials import Trials
+from ragbots_core.settings import parse_settings
+Trials(parse_settings({"assistants": {"search": {"mcp": "http://127.0.0.1:9382/mcp"}}}))
+assert "mcp.client.streamable_http" in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
+
+
+def test_a_malformed_postgres_url_is_explained_without_its_password(doctor):
+    pytest.importorskip("procrastinate")
+    [failed] = doctor(storage="postgresql://ragbots:open@sesame@127.0.0.1/ragbots").said("failed")
+    assert "USER:PASSWORD@HOST/DATABASE" in failed and "sesame" not in failed
 
 
 def test_bad_settings_exit_with_2_and_still_give_json(doctor):
