@@ -15,7 +15,7 @@ from ragbots.observer import Observer
 from ragbots.operations.reloading import apply_logging, reload_settings
 from ragbots.operations.signals import handle_signals
 from ragbots.service import Service
-from ragbots_core.errors import RagbotsError, log_incident
+from ragbots_core.errors import RagbotsError, SettingsError, log_incident
 from ragbots_core.settings import Settings
 from ragbots_core.settings.routes import BOT_PLATFORMS
 
@@ -31,18 +31,20 @@ def command(config: Path | None) -> None:
     """Serve every platform in the settings until SIGTERM or Ctrl-C. SIGHUP reloads the settings."""
     read = partial(read_settings, settings_path(config), ignore=["mcp"])
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    settings = read()
     try:
-        asyncio.run(_serve(read))
-    except RagbotsError:
-        raise
+        asyncio.run(_serve(settings, read))
+    except RagbotsError as error:
+        # Through the log, or a collector of JSON lines would drop the reason for the exit.
+        log.error("%s", error)
+        raise SystemExit(2 if isinstance(error, SettingsError) else 1) from None
     except Exception as error:
         # Python's own traceback would bypass the redaction.
         log_incident(error)
         raise SystemExit(1) from None
 
 
-async def _serve(read: Callable[[], Settings]) -> None:
-    settings = read()
+async def _serve(settings: Settings, read: Callable[[], Settings]) -> None:
     platforms = [name for name in BOT_PLATFORMS if getattr(settings, name)]
     observer: Observer = Observer()
     if settings.monitoring:

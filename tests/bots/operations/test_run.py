@@ -67,6 +67,13 @@ def test_a_real_process_logs_reloads_and_stops(tmp_path):
             assert hidden not in bot.log
 
 
+def test_the_reason_for_an_exit_is_a_line_of_the_log(tmp_path):
+    settings = {"assistants": {"trial": {"folder": "."}}, "logging": {"format": "json"}}
+    with BotProcess(tmp_path, settings) as bot:
+        assert bot.start().process.wait(60) == 2
+    assert "nothing to run" in json.loads(bot.log)["message"]
+
+
 async def test_what_needs_a_restart_is_named_and_keeps_its_old_value(capsys):
     server = {"url": "127.0.0.1:9380", "api_key": "ragflow-key"}
     old = parse_settings({"ragflow": server, "storage": ":memory:", "telegram": {"token": "1:old-token"}})
