@@ -37,6 +37,8 @@ _CHANNELS = {
     "feishu": replace(_UPLOADING, limit=20_000, measure=utf8_length, streams=True),
     "dingtalk": _UPLOADING,
     "qq": replace(_UPLOADING, limit=2000, most_messages=5),
+    # Asked to send a file there, the host posts its local path.
+    "qq_guild": Channel(limit=2000, most_messages=5),
     # The first message closes the browser's stream.
     "web": Channel(markdown=True, limit=200_000, most_messages=1, streams=True, images="event", documents="event"),
     "terminal": Channel(limit=200_000, images="bytes"),

@@ -14,6 +14,7 @@ from typing import Any
 
 from bridge.reply import Reply, ReplyType
 
+from ragbots_core.answers.plain import plain_text
 from ragbots_core.errors import describe, log_incident
 from ragbots_core.events import Answer, Draft, File
 from ragbots_core.uploads import safe_name
@@ -87,13 +88,15 @@ class Delivery:
         # Again, because the host has added the asker's nickname.
         text = inert(reply.content)
         # Always sent as TEXT: Banwords turns a masked reply into INFO, which DingTalk drops.
-        for part in [text] if channel.host_splits else split(text, channel):
-            if in_card:
-                self._emit("agent_end", final_response=part)
-            # Once the card holds this part, the host skips it. If the card failed, this is the reply.
+        parts = [text] if channel.host_splits else split(text, channel)
+        if in_card:
+            self._emit("agent_end", final_response=parts[0])
+            # Only the card renders Markdown. The host skips the first part below, unless the card failed.
+            parts = [inert(plain_text(part)) for part in parts]
+        for part in parts:
             self._message.send(Reply(ReplyType.TEXT, part))
             if in_card:
-                in_card = self._message.context["feishu_streamed"] = False
+                self._message.context["feishu_streamed"] = False
 
     def _send_file(self, file: File, content: bytes) -> None:
         image = file.kind == "image"

@@ -95,8 +95,9 @@ class Desk:
 
     def _question_in(self, message: Message, prefix: str) -> Question | None:
         plugin_prefix = self._layout.config.get("plugin_trigger_prefix", "$")
-        text = addressed_text(without_references(message.text), prefix, plugin_prefix)
-        return None if text is None else message.question(text)
+        quoted, typed = message.split_quote(without_references(message.text))
+        text = addressed_text(typed, prefix, plugin_prefix)
+        return None if text is None else message.question(text, quoted)
 
     def _is_repeat(self, question: Question) -> bool:
         return bool(question.message_id and self._seen.put((question.key, question.message_id), True))
@@ -115,7 +116,8 @@ class Desk:
         Delivery(message, self._channel(message), self._layout.data / "outbox").send(answer, words)
 
     def _channel(self, message: Message, settings: Settings | None = None) -> Channel:
-        channel = channel_for(message.channel_type, self._layout, bool(message.context.get("on_event")))
+        kind = "qq_guild" if message.in_qq_guild else message.channel_type
+        channel = channel_for(kind, self._layout, bool(message.context.get("on_event")))
         if settings is None:
             return channel
         # A draft would bypass filters and speech, and would stay on screen above the host's own answer.
@@ -141,8 +143,7 @@ class Desk:
                 answer = asyncio.run(self._answer(responder, question, delivery))
             if _falls_through(answer, command, settings) and _host_answered(message, question):
                 return
-            if answer.outcome is not Outcome.SILENT:
-                delivery.send(_reworded(answer, words), words, responder.fetch)
+            delivery.send(_reworded(answer, words, settings.wechat.prefix), words, responder.fetch)
         except Exception as error:
             self._fail(message, question, error)
 
@@ -196,10 +197,13 @@ def _host_answered(message: Message, question: Question) -> bool:
         return False
 
 
-def _reworded(answer: Answer, words: Wording) -> Answer:
+def _reworded(answer: Answer, words: Wording, prefix: str) -> Answer:
     """Core's instructions, where this host needs other ones."""
     if answer.reason == "upload_attach":
         return words.notice("wechat_send_file_first")
     if answer.reason in ("help", "unknown_command") and host.takes_help():
-        return replace(answer, text=answer.text.replace("/help", "/kb help"))
+        answer = replace(answer, text=answer.text.replace("/help", "/kb help"))
+    if prefix and (answer.outcome is Outcome.NEEDS_INPUT or answer.reason in ("help", "use_list")):
+        # A reply without the prefix would go to the host's model.
+        answer = replace(answer, text=f"{answer.text}\n\n{words.say('wechat_prefix', prefix=prefix)}")
     return answer

@@ -1,5 +1,7 @@
 """Everything that the plugin reads from, or asks of, the running host."""
 
+import logging
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,10 +10,17 @@ import config
 from bridge.reply import Reply, ReplyType
 
 import plugins
+from ragbots_core.errors import describe
 from ragbots_core.questions import Address, ConversationKey, Question, Sender
 from ragbots_core.settings.wechat_host import HostLayout
 
+log = logging.getLogger("ragbots_core.wechat")
+
 _PASSED_ON = "ragbots_passed_on"
+_QQ_GUILD_CHANNEL = "AT_MESSAGE_CREATE"
+_QQ_GUILD_PRIVATE = "DIRECT_MESSAGE_CREATE"
+# How weixin passes on a quoted message. It is greedy, since a quoted answer has lines that end in "[1]".
+_QUOTE = re.compile(r"\[引用: (.*)\]\n(.*)", re.DOTALL)
 
 
 def host_layout(plugin_folder: Path) -> HostLayout:
@@ -41,6 +50,14 @@ class Message:
         return str(getattr(self.channel, "channel_type", ""))
 
     @property
+    def in_qq_guild(self) -> bool:
+        return self._event_type in (_QQ_GUILD_CHANNEL, _QQ_GUILD_PRIVATE)
+
+    @property
+    def _event_type(self) -> str:
+        return str(getattr(self.context["msg"], "event_type", ""))
+
+    @property
     def text(self) -> str:
         return str(self.context.content or "").strip()
 
@@ -48,9 +65,16 @@ class Message:
     def passed_on(self) -> bool:
         return bool(self.context.get(_PASSED_ON))
 
-    def question(self, text: str) -> Question:
+    def split_quote(self, text: str) -> tuple[str, str]:
+        """The message that this one quotes, if any, and the sender's own words."""
+        match = _QUOTE.fullmatch(text) if self.channel_type == "weixin" else None
+        return (match[1], match[2].strip()) if match else ("", text)
+
+    def question(self, text: str, quoted: str = "") -> Question:
         """The host's own session id mixes a person's chats, or a group's people, so the key is built here."""
-        message, private = self.context["msg"], not self.context.get("isgroup")
+        message = self.context["msg"]
+        # The host calls a QQ guild's channel private, though all its members read it.
+        private = not self.context.get("isgroup") and self._event_type != _QQ_GUILD_CHANNEL
         if private:
             # What the account's owner types on their phone is answered to the other person.
             own = message.from_user_id == getattr(self.channel, "user_id", None)
@@ -61,17 +85,29 @@ class Message:
             # A browser chooses its own id, and must not pass for someone on another channel.
             chat, user = f"web:{chat}", f"web:{user}"
         name = message.from_user_nickname if private else message.actual_user_nickname
+        # wework gives every message its conversation's id, so all but the first would pass for repeats.
+        has_id = message.msg_id is not None and self.channel_type != "wework"
         return Question(
             text,
             Sender(user, str(name or "")),
             ConversationKey("wechat", self.channel_type, chat, user=user),
-            message_id="" if message.msg_id is None else str(message.msg_id),
+            message_id=str(message.msg_id) if has_id else "",
             address=Address(chat),
             private=private,
+            context=quoted,
         )
 
     def decorated(self, text: str) -> Any:
         """The reply after the host's filters, @mention and speech synthesis. None when a filter drops it."""
+        if self.context.get("desire_rtype"):
+            try:
+                spoken = self.channel._decorate_reply(self.context, Reply(ReplyType.TEXT, text))
+                if not (spoken and spoken.type == ReplyType.ERROR):
+                    return spoken
+            except Exception as error:
+                log.info("Speech synthesis raised: %s", describe(error))
+            log.warning("The host could not speak an answer, so it goes as text. Check the host's text_to_voice.")
+            self.context["desire_rtype"] = None
         return self.channel._decorate_reply(self.context, Reply(ReplyType.TEXT, text))
 
     def send(self, reply: Any) -> None:

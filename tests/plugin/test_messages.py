@@ -125,3 +125,36 @@ def test_forms_votes_and_hand_off_work_as_typed_text(host, ragflow, settings):
     assert "triage" in host.ask("/use 2")
     assert "Please give" in host.ask("My VPN is down")
     assert "Kestrel" in host.ask("Berlin")
+
+
+def test_a_qq_guild_channel_is_no_private_chat(host, ragflow, settings):
+    host.configure({**settings, "routes": [{"platform": "wechat", "users": ["ann"]}]})
+    assert "25 days" in host.ask(LEAVE, channel="qq", fields={"event_type": "DIRECT_MESSAGE_CREATE"})
+    in_public = {"event_type": "AT_MESSAGE_CREATE", "other_user_id": "lobby"}
+    for text in (LEAVE, "/sources"):
+        reply = host.ask(text, channel="qq", fields=in_public)
+        assert "lobby" in reply
+        assert "25 days" not in reply
+    assert len(ragflow.completions) == 1
+
+
+def test_wework_is_answered_though_its_messages_share_one_id(host):
+    for _ in range(2):
+        assert "25 days" in host.ask(LEAVE, channel="wework", id="S:1_2")
+
+
+def test_a_quoted_message_hides_neither_a_command_nor_the_prefix(host, ragflow, settings):
+    host.configure({**settings, "wechat": {"prefix": "kb"}})
+    quote = "[引用: Annual leave is long [1]\nSources]\n"
+    assert "25 days" in host.ask(f"{quote}kb How many days?")
+    assert "Thanks" in host.ask(f"{quote}kb /good")
+    (completion,) = ragflow.completions
+    assert "How many days?" in completion.question
+    assert "Annual leave is long" in completion.question
+
+
+def test_a_form_says_that_its_reply_needs_the_prefix(host, ragflow, settings):
+    ragflow.add_agent("Laptops", inputs=["site"])
+    host.configure({**settings, "assistants": {"triage": {"agent": "Laptops"}}, "wechat": {"prefix": "kb"}})
+    assert "Start every message to me with kb" in host.ask("kb My VPN is down")
+    assert "Kestrel" in host.ask("kb Berlin")

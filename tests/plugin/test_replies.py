@@ -102,6 +102,27 @@ def test_a_stream_is_replaced_by_the_cited_answer(host, ragflow, channel, ending
     assert "You get **25** days [1]." in str(final["content"])
 
 
+def test_without_a_card_feishu_gets_plain_text(host, ragflow):
+    ragflow.script(Script(pieces=["You get ", "**25** days [ID:0]."]))
+    (text,) = whole(host, LEAVE, channel="feishu", stream="refused").texts
+    assert text.startswith("You get 25 days [1].")
+
+
+def test_an_answer_that_cannot_be_spoken_goes_as_text(host):
+    post = whole(host, LEAVE, channel="wechatcom_app", speak=True)
+    (text,) = post.texts
+    assert "25 days" in text
+    assert "No speech service" not in str(post.records)
+
+
+def test_a_qq_guild_is_handed_no_local_file(host, ragflow, settings):
+    host.configure({**settings, "routes": [{"platform": "wechat", "files": True}]})
+    guild = {"channel": "qq", "fields": {"event_type": "DIRECT_MESSAGE_CREATE"}}
+    ragflow.script(Script("See [ID:0].", [ragflow.add_chunk("Floor plan.", image=b"plan")]))
+    assert not whole(host, LEAVE, **guild).of("IMAGE_URL")
+    assert host.ask("/file 1", **guild) == "I cannot send files in this chat."
+
+
 @pytest.fixture
 def uploading(host, settings):
     route = {"platform": "wechat", "upload": {"dataset": "Handbook", "users": ["ann", "web:ann"]}}

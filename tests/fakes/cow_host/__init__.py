@@ -6,8 +6,9 @@
         post.reply(), post.texts, post.of("IMAGE"), post.handled()
 
 `post` also takes `id` (the message id), `type` ("VOICE" or "FILE", with a path as the text; a voice file holds
-its transcript), `raw` (the platform's payload) and `nickname`. The user "admin" may send # commands. `start`
-after `stop` is a restart.
+its transcript), `raw` (the platform's payload), `nickname`, `fields` (attributes of the host's message), `speak`
+(ask for a spoken reply, which fails) and `stream="refused"` (Feishu grants no card). The user "admin" may send
+# commands. `start` after `stop` is a restart.
 """
 
 import itertools

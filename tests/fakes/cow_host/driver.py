@@ -1,6 +1,6 @@
 """Runs in a host's checkout, real or stand-in, with a channel that talks JSON lines on standard input and output.
 
-Only the transport, the host's model and its speech recognition are replaced. It needs only the standard library.
+Only the transport, the host's model and its speech services are replaced. It needs only the standard library.
 """
 
 import json
@@ -44,8 +44,11 @@ def channel_class(out):
         def build_voice_to_text(self, path):
             return Reply(ReplyType.TEXT, Path(path).read_text("utf-8"))
 
+        def build_text_to_voice(self, text):
+            return Reply(ReplyType.ERROR, "No speech service.")
+
     class Piped(ChatChannel, Models):
-        NOT_SUPPORT_REPLYTYPE = (ReplyType.VOICE,)
+        NOT_SUPPORT_REPLYTYPE = ()
         name = user_id = "bot"
 
         def __init__(self):
@@ -69,6 +72,7 @@ def channel_class(out):
 
 def deliver(out, channel, post):
     from bridge.context import ContextType
+    from bridge.reply import ReplyType
     from channel.chat_message import ChatMessage
 
     user, group = post["user"], post.get("group")
@@ -78,16 +82,19 @@ def deliver(out, channel, post):
     message.from_user_nickname = message.actual_user_nickname = post.get("nickname", user)
     message.actual_user_id, message.to_user_id = user if group else None, "bot"
     message.is_group = message.is_at = bool(group)
+    vars(message).update(post.get("fields", {}))
     context = channel._compose_context(
         ContextType[post.get("type", "TEXT")], post["text"], isgroup=bool(group), msg=message
     )
 
     def on_event(event):
-        context["feishu_streamed"] = event["type"] == "agent_end"
+        context["feishu_streamed"] = event["type"] == "agent_end" and post["stream"] != "refused"
         report(out, post=message.post, kind=event["type"], content=event["data"])
 
     if post.get("stream"):
         context["on_event"] = on_event
+    if post.get("speak"):
+        context["desire_rtype"] = ReplyType.VOICE
     channel.produce(context)
 
 

@@ -67,6 +67,8 @@ class ChatChannel(Channel):
         reply = event["reply"]
         if event.is_pass():
             return reply
+        if reply.type == ReplyType.TEXT and context.get("desire_rtype") == ReplyType.VOICE:
+            return self._decorate_reply(context, super().build_text_to_voice(reply.content))
         if reply.type in (ReplyType.INFO, ReplyType.ERROR):
             reply.content = f"[{reply.type.name}]\n{reply.content}"
         elif reply.type == ReplyType.TEXT and context.get("isgroup") and not context.get("no_need_at"):
