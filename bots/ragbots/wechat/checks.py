@@ -69,6 +69,10 @@ def host_problems(layout: HostLayout) -> Iterator[Finding]:
     if layout.shows_log and _mapping(records.get("cow_cli")).get("enabled", True):
         fix = f"Send #disablep cow_cli as the host's administrator, or disable cow_cli in {records_file}."
         yield Finding("warning", "WeChat host", "Any chat user can read the host's log with /logs.", fix)
+    has_console = layout.config.get("web_console", True) or "web" in str(layout.config.get("channel_type"))
+    if layout.workspace and has_console and not layout.config.get("web_password"):
+        detail = "Its web console lets anyone on the network ask questions and read its files, RAGFlow's key included."
+        yield Finding("warning", "WeChat host", detail, f"Set web_password in {layout.root / 'config.json'}.")
 
 
 def _version(layout: HostLayout, install: str) -> Finding:

@@ -93,3 +93,11 @@ def test_the_store_is_found_without_the_key(host, plugin, tmp_path):
     assert checks.store_path(host) == host / "ragbots-data/ragbots.db"
     (plugin / "config.json").write_text(json.dumps({"api_key": "${UNSET_KEY}", "storage": "mine.db"}))
     assert checks.store_path(host) == plugin / "mine.db"
+
+
+@pytest.mark.parametrize(
+    ("config", "warned"), [({}, True), ({"web_password": "secret"}, False), ({"web_console": False}, False)]
+)
+def test_an_open_web_console_is_called_out(host, config, warned):
+    (host / "config.json").write_text(json.dumps(config))
+    assert ("Set web_password" in install(host).output) == warned
