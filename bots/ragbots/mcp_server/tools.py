@@ -1,6 +1,7 @@
 """The two tools as MCP clients see them."""
 
 import json
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,8 +19,10 @@ from ragbots.mcp_server.caller import Caller
 from ragbots.mcp_server.retrieval import permitted, retrieve
 from ragbots_core.answers.plain import plain_text
 from ragbots_core.backends import Query
-from ragbots_core.errors import Busy, Unsupported
+from ragbots_core.errors import Busy, Unsupported, describe
 from ragbots_core.exchange import Refused
+
+log = logging.getLogger(__name__)
 
 _LISTING_SECONDS = 5
 _PROGRESS_SECONDS = 1
@@ -46,7 +49,9 @@ class ToolServer(MCPServer[Any]):
 
     async def list_tools(self) -> list[Tool]:
         """The descriptions end with what this caller may name, a JSON object a line, as RAGFlow's does."""
-        datasets, _ = await permitted(self._caller, _LISTING_SECONDS)
+        datasets, errors = await permitted(self._caller, _LISTING_SECONDS)
+        for error in errors:
+            log.warning("%r was given an incomplete list of datasets: %s", self._caller.name, describe(error))
         choices = {
             "ragflow_retrieval": ("Datasets", [{"name": d.name, "id": d.id} for d in datasets.values()]),
             "ragflow_ask": (

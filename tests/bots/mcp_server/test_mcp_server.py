@@ -5,7 +5,7 @@ import json
 import re
 import subprocess
 import sys
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, contextmanager
 from types import SimpleNamespace
 
 import httpx2
@@ -17,6 +17,10 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from ragbots.cli import main
+from ragbots.mcp_server.caller import Caller
+from ragbots.mcp_server.tools import ToolServer
+from ragbots_core.responder import Responder
+from ragbots_core.settings import parse_settings
 from tests.fakes.ragflow import FakeRagflow, Script
 
 LEAVE = "How many days of annual leave?"
@@ -253,3 +257,12 @@ def test_it_refuses_to_start(site, monkeypatch, clients, arguments, cause):
     monkeypatch.setattr("logging.basicConfig", lambda **_: None)
     result = CliRunner().invoke(main, ["mcp", *site.config("refused", mcp={"clients": clients}), *arguments])
     assert result.exit_code == 2 and cause in result.stderr
+
+
+async def test_datasets_that_cannot_be_listed_are_logged(ragflow, caplog):
+    server = {"url": ragflow.url, "api_key": ragflow.api_key}
+    settings = parse_settings({"ragflow": server, "assistants": {"gone": {"chat": "Gone"}}, "storage": ":memory:"})
+    async with aclosing(Responder(settings)) as responder:
+        assert len(await ToolServer(Caller(responder, "terminal", "pat")).list_tools()) == 2
+    assert "incomplete list of datasets" in caplog.text
+    assert "Gone" in caplog.text
