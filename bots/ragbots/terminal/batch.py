@@ -1,6 +1,7 @@
 """Uploading many files, a few at once, with progress bars."""
 
 import asyncio
+import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -56,6 +57,7 @@ class Batch:
         self._limits = limits
         self._console = console
         self._counts: Counter[str] = Counter()
+        self._first_with: dict[bytes, Path] = {}
         name = Column(no_wrap=True, overflow="ellipsis", max_width=40)
         self._bars = Progress(
             TextColumn("{task.description}", markup=False, table_column=name),
@@ -104,6 +106,7 @@ class Batch:
         bar = self._bars.add_task(excerpt(path.name), total=None)
         try:
             content = await asyncio.to_thread(read_file, path, self._limits.file_bytes)
+            is_copy = self._first_with.setdefault(hashlib.sha256(content).digest(), path) != path
             async with aclosing(self._uploader.upload(self._server, self._dataset, path.name, content)) as states:
                 async for upload in states:
                     self._bars.update(bar, total=1, completed=upload.progress)
@@ -111,7 +114,9 @@ class Batch:
             return "failed", str(error)
         finally:
             self._bars.remove_task(bar)
-        return upload.state, upload.reason or (f"as {upload.name}" if upload.name != path.name else "")
+        # A copy that arrives during its original's parse follows that parse, and adds nothing.
+        state = "duplicate" if is_copy and upload.state == "done" else upload.state
+        return state, upload.reason or (f"as {upload.name}" if upload.name != path.name else "")
 
     def _report(self, path: Path, state: str, detail: str) -> None:
         self._counts[state] += 1

@@ -23,6 +23,15 @@ def test_a_folder_is_added_once_without_its_hidden_files_or_the_settings(configu
     assert len(ragflow.documents) == before + 2
 
 
+def test_two_copies_in_one_run_count_as_one(configure, ragflow, run, folder):
+    configure(routes=[ROUTE])
+    ragflow.parse_polls = 3
+    for name in ("a.txt", "b.txt"):
+        (folder / name).write_text("new")
+    assert run("upload", "a.txt", "b.txt").stdout.endswith("Handbook: 1 added, 1 already there.\n")
+    assert len(uploaded(ragflow)) == 1
+
+
 def test_bad_files_are_named_unread_and_the_rest_go_on(configure, ragflow, run, folder, monkeypatch):
     configure(limits={"file_megabytes": 0.001})
     files = {"tool.exe": "new", "big.txt": "new" * 1000, "empty.txt": "", "broken.pdf": "new 1", "good.txt": "new 2"}
