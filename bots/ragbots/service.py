@@ -43,9 +43,7 @@ class Service:
             settings, self._store, HttpxTransport(settings.ragflow), PlatformCourier(self._outlets)
         )
         self.inbox = Inbox(self._store.database)
-        self._scheduler = open_scheduler(
-            settings, self._store, self.inbox, lambda: self.responder.settings.limits.concurrent_answers
-        )
+        self._scheduler = open_scheduler(settings, self._store, self.inbox, lambda: self.responder.settings.limits)
 
     async def run(self) -> None:
         """Serve until `stop`, then drain. Raises if every platform refuses its token."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ragbots_core.errors import SettingsError
 from ragbots_core.settings import Settings
+from ragbots_core.settings.limits import Limits
 from ragbots_core.store import Store
 from ragbots_core.store.sqlite import SqliteDatabase
 
@@ -24,9 +25,9 @@ def open_store(settings: Settings) -> Store:
 
 
 def open_scheduler(
-    settings: Settings, store: Store, inbox: "Inbox", capacity: Callable[[], int] | None = None
+    settings: Settings, store: Store, inbox: "Inbox", limits: Callable[[], Limits] | None = None
 ) -> "Scheduler":
-    """`capacity` gives `limits.concurrent_answers`, for a caller whose settings can be reloaded."""
+    """`limits` gives those in force, for a caller whose settings can be reloaded."""
     if isinstance(store.database, SqliteDatabase):
         from ragbots.scheduler import LocalScheduler
 
@@ -35,7 +36,7 @@ def open_scheduler(
     from ragbots.postgres.scheduler import ProcrastinateScheduler
 
     assert isinstance(store.database, PostgresDatabase)
-    return ProcrastinateScheduler(store.database, capacity or (lambda: settings.limits.concurrent_answers))
+    return ProcrastinateScheduler(store.database, limits or (lambda: settings.limits))
 
 
 def require_postgres() -> None:

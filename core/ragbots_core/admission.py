@@ -2,11 +2,15 @@
 
 import asyncio
 from contextlib import AbstractAsyncContextManager
+from contextvars import ContextVar
 
 from ragbots_core.concurrency import Gate
 from ragbots_core.exchange import Exchange, Refused
 from ragbots_core.settings.limits import Limits
 from ragbots_core.store import Store
+
+job_gate: ContextVar[Gate | None] = ContextVar("job_gate", default=None)
+"""Stands in for this process's gate, where a queue that replicas share has already admitted or refused the work."""
 
 
 class Admission:
@@ -28,4 +32,4 @@ class Admission:
 
     def slot(self, exchange: Exchange) -> AbstractAsyncContextManager[None]:
         """A place under the cap. People take turns, so one busy asker delays nobody else for long."""
-        return self.gate.slot(exchange.question.person)
+        return (job_gate.get() or self.gate).slot(exchange.question.person)

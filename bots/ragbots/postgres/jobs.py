@@ -16,6 +16,7 @@ from procrastinate.manager import get_channel_for_queues
 from ragbots.inbox import Job
 from ragbots.postgres.database import PostgresDatabase
 from ragbots_core.errors import StorageError
+from ragbots_core.settings.limits import Limits
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +24,10 @@ log = logging.getLogger(__name__)
 _ANSWERS = "answers"
 _EXPRESS = "express"
 """Jobs that need no answer from RAGFlow, and so no free place."""
+OVERFLOW = "overflow"
+"""Jobs that found the queue full. They run at once, and are refused if they turn out to need a place."""
+RESCUED = "rescued"
+"""A silent replica's answers. Its places come with them, so a replica takes these up to twice its capacity."""
 # Taking a few at a time lets the other replicas have their share of a burst.
 _MOST_AT_ONCE = 4
 
@@ -44,8 +49,16 @@ SELECT LEAST(
 """
 # A queue's statistics are always out of date. After a burst, a plan made for a few rows would sort thousands.
 _WALK_THE_INDEXES = "SET LOCAL enable_sort = off; SET LOCAL enable_seqscan = off"
+_AWAITS_ANSWER = f"queue_name IN ('{_ANSWERS}', '{RESCUED}') AND inbox.id IS NOT NULL AND answer IS NULL"
+# As on SQLite, a conversation takes one place however many of its questions wait. The first count is the cheap one.
+_IS_FULL = f"""
+SELECT CASE WHEN (SELECT COUNT(*) FROM inbox) <= places THEN false ELSE (
+    SELECT COUNT(DISTINCT lock) >= places AND bool_or(lock = ?) IS NOT true
+    FROM procrastinate_jobs JOIN inbox ON inbox.id = args ->> 'id' WHERE {_AWAITS_ANSWER}) END
+FROM (SELECT GREATEST(COUNT(*), 1) * ?::numeric + ?::numeric AS places FROM procrastinate_workers) replicas
+"""
 _HELD = f"""
-SELECT job.id, args ->> 'id', queue_name = '{_ANSWERS}' AND inbox.id IS NOT NULL AND answer IS NULL
+SELECT job.id, args ->> 'id', queue_name, {_AWAITS_ANSWER}
 FROM procrastinate_jobs job LEFT JOIN inbox ON inbox.id = args ->> 'id' WHERE worker_id = ? AND status = 'doing'
 """
 
@@ -55,8 +68,8 @@ class Share:
     """What one replica holds."""
 
     worker: int
-    jobs: dict[int, str]
-    """The inbox's id, by Procrastinate's."""
+    jobs: dict[int, tuple[str, str]]
+    """The inbox's id and the queue, by Procrastinate's."""
     full: bool
     more: bool
     """It has room, and further jobs may be waiting."""
@@ -74,11 +87,15 @@ class JobQueue:
                 database.execute(self._app.schema_manager.get_schema())
                 database.execute(_INDEXES)
 
-    def add(self, job: Job) -> None:
+    def add(self, job: Job, limits: Limits | None = None) -> None:
+        """Without `limits`, the job is queued however many wait."""
         database = self._database
         with database.transaction():
             [(priority,)] = database.query(_PRIORITY, (job.id, job.lane))
             queue = _EXPRESS if job.lane.startswith(("urgent/", "refused/")) else _ANSWERS
+            if limits and queue == _ANSWERS:
+                [(full,)] = database.query(_IS_FULL, (job.lane, limits.concurrent_answers, limits.queued_questions))
+                queue = OVERFLOW if full else queue
             try:
                 self._app.configure_task(
                     "ragbots.reply", queue=queue, lock=job.lane, priority=priority, connection=database.connection
@@ -111,15 +128,17 @@ class JobQueue:
             if finished:
                 self._finish(worker, finished)
             held = database.query(_HELD, (worker,))
-            jobs = {number: job_id for number, job_id, _ in held}
+            jobs = {number: (job_id, queue) for number, job_id, queue, _ in held}
             if capacity is None:
                 return Share(worker, jobs, full=False, more=False)
             room = capacity - sum(answering for *_, answering in held)
             database.execute(_WALK_THE_INDEXES)
-            express = self._take(worker, _EXPRESS, _MOST_AT_ONCE)
-            answers = self._take(worker, _ANSWERS, min(room, _MOST_AT_ONCE))
-        more = _MOST_AT_ONCE in (len(express), len(answers))
-        return Share(worker, jobs | express | answers, full=len(answers) >= room, more=more)
+            express = self._take(worker, [_EXPRESS, OVERFLOW], _MOST_AT_ONCE)
+            rescued = self._take(worker, [RESCUED], min(room + capacity, _MOST_AT_ONCE))
+            room -= len(rescued)
+            answers = self._take(worker, [_ANSWERS], min(room, _MOST_AT_ONCE))
+        more = _MOST_AT_ONCE in (len(express), len(rescued), len(answers))
+        return Share(worker, jobs | express | rescued | answers, full=len(answers) >= room, more=more)
 
     def require(self, worker: int) -> None:
         """Raise if this worker's jobs were taken over, and keep that from happening until the transaction ends."""
@@ -134,7 +153,7 @@ class JobQueue:
                 " WHERE last_heartbeat < now() - make_interval(secs => ?) FOR UPDATE SKIP LOCKED)",
                 (silent_seconds,),
             )
-            if count := self._requeue():
+            if count := self._requeue(RESCUED):
                 log.warning("A replica has gone silent. %d of its questions are being taken over.", count)
 
     def leave(self, worker: int, finished: Collection[int]) -> None:
@@ -142,21 +161,22 @@ class JobQueue:
         with self._database.transaction():
             self._finish(worker, finished)
             self._database.execute("SELECT procrastinate_unregister_worker_v1(?)", (worker,))
-            self._requeue()
+            self._requeue(_ANSWERS)
 
     def has_workers(self, silent_seconds: float) -> bool:
         alive = "SELECT 1 FROM procrastinate_workers WHERE last_heartbeat > now() - make_interval(secs => ?)"
         return bool(self._database.query(alive, (silent_seconds,)))
 
-    def _take(self, worker: int, queue: str, count: int) -> dict[int, str]:
-        taken: dict[int, str] = {}
+    def _take(self, worker: int, queues: list[str], count: int) -> dict[int, tuple[str, str]]:
+        taken: dict[int, tuple[str, str]] = {}
         while len(taken) < count:
-            [(number, job_id)] = self._database.query(
-                "SELECT id, args ->> 'id' FROM procrastinate_fetch_job_v2(ARRAY[?::varchar], ?)", (queue, worker)
+            [(number, job_id, queue)] = self._database.query(
+                "SELECT id, args ->> 'id', queue_name FROM procrastinate_fetch_job_v2(?::varchar[], ?)",
+                (queues, worker),
             )
             if number is None:
                 break
-            taken[number] = job_id
+            taken[number] = job_id, queue
         return taken
 
     def _finish(self, worker: int, finished: Collection[int]) -> None:
@@ -169,10 +189,12 @@ class JobQueue:
             self._expedite()
         self._announce()
 
-    def _requeue(self) -> int:
+    def _requeue(self, answers_to: str) -> int:
         count = self._database.execute(
-            "SELECT procrastinate_retry_job_v2(id, NULL, NULL, NULL, NULL) FROM (SELECT id FROM procrastinate_jobs"
-            " WHERE status = 'doing' AND worker_id IS NULL FOR UPDATE SKIP LOCKED) abandoned"
+            "SELECT procrastinate_retry_job_v2(id, NULL, NULL, CASE WHEN queue_name = ? THEN ? END, NULL)"
+            " FROM (SELECT id, queue_name FROM procrastinate_jobs"
+            " WHERE status = 'doing' AND worker_id IS NULL FOR UPDATE SKIP LOCKED) abandoned",
+            (_ANSWERS, answers_to),
         )
         if count:
             self._expedite()
@@ -183,9 +205,9 @@ class JobQueue:
         """A waiting question that was stopped, or has its answer, only needs delivering."""
         self._database.execute(
             "UPDATE procrastinate_jobs SET queue_name = ? WHERE id IN (SELECT job.id FROM procrastinate_jobs job"
-            " JOIN inbox ON inbox.id = args ->> 'id' WHERE status = 'todo' AND queue_name = ?"
+            " JOIN inbox ON inbox.id = args ->> 'id' WHERE status = 'todo' AND queue_name IN (?, ?)"
             " AND (stopped = 1 OR answer IS NOT NULL) FOR UPDATE OF job SKIP LOCKED)",
-            (_EXPRESS, _ANSWERS),
+            (_EXPRESS, _ANSWERS, RESCUED),
         )
 
     def _announce(self) -> None:

@@ -14,9 +14,12 @@ import psycopg
 from ragbots.inbox import Job
 from ragbots.postgres.database import PostgresDatabase, write_guard
 from ragbots.postgres.election import Election
-from ragbots.postgres.jobs import CHANNEL, JobQueue, Share
+from ragbots.postgres.jobs import CHANNEL, OVERFLOW, RESCUED, JobQueue, Share
 from ragbots.scheduler import Handle
+from ragbots_core.admission import job_gate
+from ragbots_core.concurrency import Gate
 from ragbots_core.errors import StorageError, describe, log_incident
+from ragbots_core.settings.limits import Limits
 
 log = logging.getLogger(__name__)
 
@@ -43,11 +46,11 @@ class ProcrastinateScheduler:
     So a commit whose acknowledgement was lost, a takeover and an outage all heal in the same way.
     """
 
-    def __init__(self, database: PostgresDatabase, capacity: Callable[[], int], timing: Timing | None = None) -> None:
+    def __init__(self, database: PostgresDatabase, limits: Callable[[], Limits], timing: Timing | None = None) -> None:
         self.problem = "Not started."
         self._server = database.server
         self._queue = JobQueue(database)
-        self._capacity = capacity
+        self._limits = limits
         self._timing = timing or Timing()
         # A heartbeat must not queue behind the jobs' own storage calls.
         self._thread = ThreadPoolExecutor(1, "ragbots-jobs")
@@ -66,7 +69,7 @@ class ProcrastinateScheduler:
         self._loops = [asyncio.create_task(self._dispatch()), asyncio.create_task(self._listen())]
 
     def enqueue(self, job: Job) -> None:
-        self._queue.add(job)
+        self._queue.add(job, self._limits())
 
     def wake(self, jobs: Sequence[Job]) -> None:
         if jobs:
@@ -118,7 +121,7 @@ class ProcrastinateScheduler:
     async def _exchange(self) -> Share:
         loop, finished = asyncio.get_running_loop(), set(self._finished)
         expires_at = loop.time() + self._timing.lease_seconds
-        capacity = None if self._draining else self._capacity()
+        capacity = None if self._draining else self._limits().concurrent_answers
         share = await self._call(partial(self._queue.exchange, self._worker, finished, capacity))
         self._finished -= finished
         if share.worker != self._worker:
@@ -136,14 +139,16 @@ class ProcrastinateScheduler:
         return share
 
     def _begin(self, share: Share) -> None:
-        for number, job_id in share.jobs.items():
+        for number, (job_id, queue) in share.jobs.items():
             if not (self._draining or number in self._running or number in self._finished):
-                task = self._running[number] = asyncio.create_task(self._work(share.worker, job_id))
+                task = self._running[number] = asyncio.create_task(self._work(share.worker, job_id, queue))
                 task.add_done_callback(partial(self._ended, number))
 
-    async def _work(self, worker: int, job_id: str) -> None:
+    async def _work(self, worker: int, job_id: str, queue: str) -> None:
         # Threads and tasks inherit this, so nothing that the job started can write after a takeover.
         write_guard.set(partial(self._queue.require, worker))
+        if queue in (OVERFLOW, RESCUED):
+            job_gate.set(Gate(capacity=1 if queue == RESCUED else 0, queue_limit=0))
         while True:
             try:
                 return await self._handle(job_id)

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from ragbots.inbox import Inbox
+from ragbots_core.wording import Wording
 from tests.bots.running import BotProcess, settings_for
 from tests.fakes.loopback import wait_until
 from tests.fakes.postgres import require_postgres, shared_server, temporary_database
@@ -18,7 +19,8 @@ require_postgres()
 
 from ragbots.postgres.database import PostgresDatabase  # noqa: E402
 
-LIMITS = {"concurrent_answers": 1, "questions_per_user_per_minute": 6}
+LIMITS = {"concurrent_answers": 1, "queued_questions": 9, "questions_per_user_per_minute": 6}
+BUSY = Wording("en", {}).refusal("busy").text
 LEADS = "now leads telegram"
 
 
@@ -101,6 +103,20 @@ def test_the_rate_limit_is_shared(site):
     assert any("more than 6 questions" in reply for reply in replies)
 
 
+def test_beyond_the_shared_queue_a_question_is_told_busy_and_a_command_still_runs(site):
+    slack = site.slack
+    sent = site.occupy_both(slack, "lee", "max")
+    sent += [slack.say("queued", user=f"waiter{number}") for number in range(LIMITS["queued_questions"])]
+    wait_until(lambda: all(message.acknowledged for message in sent))
+    late, command = slack.say("late", user="ned"), slack.say("id", user="oli")
+    following = slack.say("following", user="lee")
+    wait_until(lambda: following.acknowledged and slack.messages(late.chat) and slack.messages(command.chat))
+    site.gate.set()
+    assert site.replies(slack, late) == [BUSY]
+    assert slack.user_id("oli") in slack.messages(command.chat)[0].text
+    assert sorted(site.asked()) == sorted(message.text for message in [*sent, following])
+
+
 def test_one_replica_polls_and_stop_reaches_both(site):
     telegram = site.telegram
     sent = site.occupy_both(telegram, "dan", "eve")
@@ -133,8 +149,9 @@ def test_a_killed_replicas_questions_and_its_polling_are_taken_over(site):
     sent = site.occupy_both(telegram, *users)
     site.leader().kill()
     following = [telegram.say("next", user=user) for user in users]
-    site.gate.set()
+    # The survivor's only place is taken.
     wait_until(lambda: sum(question.startswith("slow") for question in site.asked()) == 3, timeout=20)
+    site.gate.set()
     for first, second in zip(sent, following, strict=True):
         assert site.replies(telegram, first, second) == [f"Re: {first.text}.", "Re: next."]
     assert site.leader().terminate() == 0

@@ -5,6 +5,7 @@ import pytest
 
 from ragbots.inbox import Inbox
 from ragbots_core.errors import StorageError
+from ragbots_core.settings.limits import Limits
 from ragbots_core.store import Store
 from tests.contract.records import ANSWER, arrival, question
 from tests.contract.scheduling import Runner
@@ -28,7 +29,11 @@ async def replica(url):
         async def start(capacity=2, timing=NO_POLLS, url=url):
             database = (await asyncio.to_thread(lambda: Store(PostgresDatabase(url)))).database
             stack.enter_context(closing(database))
-            scheduler = await asyncio.to_thread(ProcrastinateScheduler, database, lambda: runner.capacity, timing)
+
+            def limits():
+                return Limits.model_construct(concurrent_answers=runner.capacity)
+
+            scheduler = await asyncio.to_thread(ProcrastinateScheduler, database, limits, timing)
             runner = Runner(Inbox(database), scheduler)
             runner.capacity, runner.database = capacity, database
             stack.push_async_callback(scheduler.drain, 0)
