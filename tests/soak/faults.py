@@ -13,8 +13,8 @@ from random import Random
 
 CHANCES = {"throttle": 0.01, "error": 0.02, "drop_before": 0.005, "drop_after": 0.01}
 _ENDINGS = ("SIGKILL", "SIGKILL during a post", "SIGTERM", "SIGKILL")
-# A request that a dying process had sent may still be on its way into a fake.
 DRAIN_SECONDS = 1
+# A request that a dying process had sent may still be on its way into a fake.
 _LANDING_SECONDS = 0.2
 
 

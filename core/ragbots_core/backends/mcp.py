@@ -1,9 +1,11 @@
 """Retrieval through RAGFlow's MCP server. The `mcp` SDK is imported only when this is used."""
 
+import asyncio
 import json
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -94,6 +96,8 @@ class McpRetriever:
     @asynccontextmanager
     async def _connect(self, url: str, statuses: list[int]) -> AsyncIterator["Client"]:
         try:
+            # The first import takes over a second, in which the loop must go on serving other chats.
+            await asyncio.to_thread(import_module, "mcp")
             import httpx2
             from mcp import Client
             from mcp.client.sse import sse_client

@@ -28,7 +28,7 @@ class _TextLoader(yaml.SafeLoader):
 
     _values = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
         self._values += 1
         if self._values > _MOST_YAML_VALUES:
             raise ValueError(f"over {_MOST_YAML_VALUES:,} values are too many for YAML. Use config.json.")

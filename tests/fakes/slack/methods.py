@@ -37,7 +37,7 @@ EVENTS = {
 SCOPES = {
     *(scope for scope, _ in METHODS.values() if scope and scope[0] != ":"),
     *filter(None, EVENTS.values()),
-    *("commands", "im:read", "channels:read", "groups:read"),
+    *("commands", "im:read", "channels:read", "groups:read", "mpim:read"),
 }
 
 LIMITS = {"post": (5, 5)} | {method: (calls, 60) for method, (_, calls) in METHODS.items() if calls}
