@@ -4,16 +4,12 @@ Some channels pass a file on as its own message. Others append `[文件: path]` 
 could also type, so such a path is believed only when the host must have written it.
 """
 
-import asyncio
 import json
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ragbots_core.errors import RagbotsError, Unsupported
-from ragbots_core.events import Button
-from ragbots_core.questions import Address, Attachment, Question
+from ragbots_core.questions import Attachment
 
 from .host import Message
 
@@ -55,23 +51,3 @@ def _has_bracket(raw: Any) -> bool:
     if isinstance(raw, dict | list):
         return any(map(_has_bracket, raw.values() if isinstance(raw, dict) else raw))
     return "[" in str(raw)
-
-
-class LocalCourier:
-    """Reads attachments from the host's disk."""
-
-    async def send(self, platform: str, address: Address, markdown: str, buttons: Sequence[Button] = ()) -> list[str]:
-        raise Unsupported("The plugin can only reply to a message.")
-
-    async def download(self, question: Question, limit: int) -> bytes:
-        if question.attachment is None:
-            raise RagbotsError("The message has no file.")
-        return await asyncio.to_thread(_read, question.attachment.ref, limit)
-
-
-def _read(path: str, limit: int) -> bytes:
-    with open(path, "rb") as file:
-        content = file.read(limit + 1)
-    if len(content) > limit:
-        raise RagbotsError(f"The file is over {limit} bytes (limits.file_megabytes).")
-    return content

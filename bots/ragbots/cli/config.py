@@ -11,7 +11,7 @@ from dotenv import dotenv_values
 from ragbots.cli import CONFIG_HELP
 from ragbots_core.errors import SettingsError
 from ragbots_core.settings import Settings, find_settings, load_settings
-from ragbots_core.settings.files import MAX_BYTES, decode
+from ragbots_core.settings.files import decode, read_bounded
 from ragbots_core.settings.routes import BOT_PLATFORMS
 
 # Commands that serve no platform ignore these, so that their tokens need not be set.
@@ -42,11 +42,8 @@ def environment(folder: Path) -> dict[str, str]:
     """The `.env` beside the settings, under the real environment."""
     path = folder / ".env"
     try:
-        with path.open("rb") as file:
-            text = decode(file.read(MAX_BYTES))
-    except (FileNotFoundError, IsADirectoryError):
-        text = ""
-    except (OSError, UnicodeDecodeError) as error:
-        raise SettingsError(f"Cannot read {path}: {getattr(error, 'strerror', 'save it as UTF-8')}.") from None
+        text = decode(read_bounded(path)) if path.is_file() else ""
+    except UnicodeDecodeError:
+        raise SettingsError(f"Cannot read {path}: save it as UTF-8.") from None
     layers = (dotenv_values(stream=io.StringIO(text), interpolate=False), os.environ)
     return {name: value for layer in layers for name, value in layer.items() if value}

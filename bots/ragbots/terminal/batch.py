@@ -13,8 +13,8 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.table import Column
 from rich.text import Text
 
-from ragbots.terminal.files import read_file
 from ragbots_core.backends.server import Server
+from ragbots_core.courier import read_file
 from ragbots_core.errors import RagbotsError
 from ragbots_core.settings.limits import Limits
 from ragbots_core.text import excerpt

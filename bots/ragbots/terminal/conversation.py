@@ -10,10 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ragbots.storage import open_store
-from ragbots.terminal.files import FileCourier, attachment_at, save_file
+from ragbots.terminal.files import attachment_at, save_file
 from ragbots.terminal.manual import manual_settings
 from ragbots.terminal.screen import Screen, quiet_log
 from ragbots_core.commands import offered
+from ragbots_core.courier import LocalCourier
 from ragbots_core.errors import RagbotsError, SettingsError
 from ragbots_core.events import Answer, Draft, File, Outcome
 from ragbots_core.questions import Address, ConversationKey, Question, Sender
@@ -110,7 +111,7 @@ def open_conversation(
     """Without settings it searches the manual, and without a session it is one-off."""
     settings = settings or manual_settings()
     with quiet_log(), asyncio.Runner() as runner:
-        responder = Responder(settings, open_store(settings), HttpxTransport(settings.ragflow), FileCourier())
+        responder = Responder(settings, open_store(settings), HttpxTransport(settings.ragflow), LocalCourier())
         try:
             conversation = Conversation(responder, runner, screen, session or secrets.token_hex(6), assistant)
             conversation.check_access()

@@ -1,38 +1,12 @@
-"""Files on this machine: reading one to upload, and saving one that an answer brings."""
+"""Files on this machine: finding one to upload, and saving one that an answer brings."""
 
-import asyncio
 import itertools
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
-from ragbots_core.errors import RagbotsError, Unsupported
-from ragbots_core.events import Button
-from ragbots_core.questions import Address, Attachment, Question
+from ragbots_core.errors import RagbotsError
+from ragbots_core.questions import Attachment
 from ragbots_core.uploads import safe_name
-
-
-class FileCourier:
-    """The terminal's courier. An attachment's `ref` is its path."""
-
-    async def send(self, platform: str, address: Address, markdown: str, buttons: Sequence[Button] = ()) -> list[str]:
-        raise Unsupported(f"The terminal cannot post to {platform}.")
-
-    async def download(self, question: Question, limit: int) -> bytes:
-        if question.attachment is None:
-            raise RagbotsError("The message names no file.")
-        return await asyncio.to_thread(read_file, Path(question.attachment.ref), limit)
-
-
-def read_file(path: Path, limit: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            content = file.read(limit + 1)
-    except OSError as error:
-        raise RagbotsError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(content) > limit:
-        raise RagbotsError(f"{path} has grown beyond limits.file_megabytes.")
-    return content
 
 
 def attachment_at(typed: str) -> Attachment | None:
