@@ -14,7 +14,8 @@ def dump(value: object) -> str:
 
 
 def load(kind: type[T], text: str) -> T:
-    return cast(T, _adapter(cast(type, kind)).validate_json(text))
+    # Not `validate_json`, whose cache of strings would slowly fill with ids that never come again.
+    return cast(T, _adapter(cast(type, kind)).validate_python(json.loads(text)))
 
 
 @cache

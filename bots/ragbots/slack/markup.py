@@ -5,12 +5,13 @@ import re
 from dataclasses import dataclass
 
 from ragbots.slack.sanitising import inert_text, sanitise
+from ragbots_core.answers.code import last_block_start
 from ragbots_core.answers.dialect import CODE_SPAN, LABEL
 from ragbots_core.answers.plain import plain_text
 from ragbots_core.answers.splitting import split_markdown, utf16_length
 from ragbots_core.text import clean
 
-__all__ = ["MAX_LENGTH", "Part", "render", "sanitise", "stream_text"]
+__all__ = ["MAX_LENGTH", "GrowingDraft", "Part", "render", "sanitise", "stream_text"]
 
 MAX_LENGTH = 12_000
 MAX_PLAIN_LENGTH = 40_000
@@ -48,6 +49,22 @@ def _plain(sanitised: str) -> str:
     # Escaping protects the fallback, so it can do without most of the hidden characters.
     text = plain_text(sanitised).replace("\u200b", "")
     return html.escape(inert_text(text), quote=False) if text.strip() else "…"
+
+
+class GrowingDraft:
+    """`stream_text` for one answer's successive drafts, with each finished block sanitised only once."""
+
+    def __init__(self) -> None:
+        self._source = self._sanitised = ""
+
+    def stream_text(self, draft: str) -> str:
+        if not draft.startswith(self._source):
+            self._source = self._sanitised = ""
+        rest = draft[len(self._source) :]
+        if finished := rest[: last_block_start(rest)]:
+            self._source += finished
+            self._sanitised += sanitise(finished) + "\n" * finished[len(finished.rstrip()) :].count("\n")
+        return (self._sanitised + stream_text(rest[len(finished) :])).rstrip()
 
 
 def stream_text(draft: str) -> str:

@@ -9,7 +9,7 @@ from ragbots.delivery.reply import Reply
 from ragbots.platform import PlatformError, Unavailable
 from ragbots.slack.api import SlackApi
 from ragbots.slack.events import MESSAGE
-from ragbots.slack.markup import stream_text
+from ragbots.slack.markup import GrowingDraft
 from ragbots.slack.stream import CannotStream, Stream
 from ragbots_core.questions import Question
 
@@ -29,6 +29,7 @@ class SlackPreview(Preview):
         self._api = api
         self._working = working
         self._stream = Stream(api, reply, question)
+        self._draft = GrowingDraft()
         self._streaming = bool(reply.address.thread) and not reply.receipt.messages
         self._admitted = bool(reply.receipt.messages)
         self._closed = asyncio.Event()
@@ -59,7 +60,7 @@ class SlackPreview(Preview):
             if self._streaming:
                 try:
                     self.interval = _STREAM_INTERVAL
-                    return await self._stream.show(await asyncio.to_thread(stream_text, markdown))
+                    return await self._stream.show(await asyncio.to_thread(self._draft.stream_text, markdown))
                 except CannotStream:
                     self._streaming, self.interval = False, Preview.interval
             await self._stream.stop()

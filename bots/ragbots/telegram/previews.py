@@ -11,6 +11,7 @@ from ragbots.delivery.reply import Reply
 from ragbots.platform import ChatClosed, PlatformError, Unavailable
 from ragbots.telegram.api import Api, NoSuchMethod, translated
 from ragbots.telegram.markup import Part
+from ragbots_core.answers.code import last_block_start
 
 # A draft vanishes after 30 s, and its stop button with it.
 RENEW_SECONDS = 15.0
@@ -62,6 +63,8 @@ class DraftPreview(TypingPreview):
         self._part = Part("")
         self._sent_at = -RENEW_SECONDS
         self._signalled = False
+        self._passed = 0
+        """How much of the text has scrolled out of the draft, and need not be rendered again."""
 
     async def signal(self) -> None:
         """From the second signal on, a blank draft puts the stop button up before there is any text."""
@@ -76,7 +79,9 @@ class DraftPreview(TypingPreview):
             if not self.reply.has_spare("draft"):
                 return False
             # A draft holds one message's worth, so a long answer shows its end.
-            parts = await self.reply.render(markdown)
+            parts = await self.reply.render(rest := markdown[self._passed :])
+            if len(parts) > 1:
+                self._passed += last_block_start(rest)
             shown = not parts or parts[-1] == self._part or await self._draft(parts[-1])
             if self._drafting:
                 return shown

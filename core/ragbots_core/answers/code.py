@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 _FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(`{3,}|~{3,})(.*)")
+_GAP = re.compile(r"\n\n(?=\S)")
 _BACKTICKS = re.compile("`+")
 
 
@@ -17,6 +18,12 @@ class CodeMap:
 
     def __contains__(self, offset: int) -> bool:
         return bisect_right(self._edges, offset) % 2 == 1
+
+
+def last_block_start(text: str) -> int:
+    """Where the last top-level block begins. What stands before it renders the same whatever is added."""
+    code = CodeMap(text, open_fence=True)
+    return max((gap.end() for gap in _GAP.finditer(text) if gap.end() - 1 not in code), default=0)
 
 
 def _spans(text: str, open_fence: bool) -> Iterator[tuple[int, int]]:

@@ -96,7 +96,8 @@ def _segments(markdown: str, limit: int, measure: Measure) -> Iterator[tuple[str
     """Each segment as it follows the one before (None if it may not), and as it starts a part."""
     lines = [line + "\n" for line in markdown.split("\n")]
     done = 0
-    for token in [*block_tokens(markdown), Token("end", "", 0, map=[len(lines), len(lines)])]:
+    blocks = block_tokens(markdown) if re.search(r"```|~~~|\|", markdown) else []
+    for token in [*blocks, Token("end", "", 0, map=[len(lines), len(lines)])]:
         if token.type not in ("fence", "table", "end") or token.map is None:
             continue
         start, end = token.map

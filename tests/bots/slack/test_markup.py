@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from markdown_it import MarkdownIt
 
-from ragbots.slack.markup import Part, render, sanitise, stream_text
+from ragbots.slack.markup import GrowingDraft, Part, render, sanitise, stream_text
 from ragbots_core.answers.markdown import escape
 from tests.core.answers.awkward import CORPUS, PREFIXES, generated, seeded
 
@@ -26,6 +26,7 @@ def assert_inert(markdown):
 
 def check(markdown, limit=12_000):
     assert_inert(stream_text(markdown))
+    assert_inert(GrowingDraft().stream_text(markdown))
     for part in render(markdown, limit):
         assert_inert(part.markdown)
         assert len(part.markdown) <= limit
@@ -92,6 +93,13 @@ def test_a_stream_only_grows(answer):
         sent = text
     assert sanitise(answer).startswith(sent)
     assert len(sent) > len(sanitise(answer)) - 60
+
+
+@pytest.mark.parametrize("answer", CORPUS)
+def test_a_growing_draft_reads_as_if_it_were_sanitised_whole(answer):
+    growing = GrowingDraft()
+    for draft in [*(answer[:end] for end in range(len(answer) + 1)), "Rewritten.\n\n<!here> again "]:
+        assert growing.stream_text(draft) == stream_text(draft)
 
 
 def test_a_stream_shows_chinese_at_once_and_holds_back_a_bracket():
