@@ -11,6 +11,7 @@ from ragbots.delivery.reply import Outlet
 from ragbots.inbox import Inbox
 from ragbots.intake import InboxIntake
 from ragbots.observer import Observer
+from ragbots.operations.memory import release_free_memory
 from ragbots.platform import BadToken
 from ragbots.storage import open_scheduler, open_store
 from ragbots.worker import Worker
@@ -114,6 +115,7 @@ class Service:
             except Exception as error:
                 log_incident(error)
             await asyncio.sleep(_TEND_SECONDS)
+            release_free_memory()
 
 
 async def _end(*tasks: asyncio.Task[None]) -> None:
