@@ -24,7 +24,8 @@ def rich(address: Address, part: Part, buttons: Sequence[Button]) -> Json:
         blocks.append({"type": "context_actions", "block_id": _block_id(address, "feedback"), "elements": [element]})
         buttons = buttons[2:]
     # Beside blocks, `text` is only for notifications and screen readers. The cut must not leave half an escape.
-    notification = re.sub(r"&\w*…$", "…", shorten(part.plain, _NOTIFICATION_CHARACTERS))
+    opening = Part(shorten(part.markdown, _NOTIFICATION_CHARACTERS)).plain
+    notification = re.sub(r"&\w*…$", "…", shorten(opening, _NOTIFICATION_CHARACTERS))
     return {"text": notification, "blocks": blocks + _actions(address, buttons), "mrkdwn": False}
 
 

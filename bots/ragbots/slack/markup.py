@@ -3,6 +3,7 @@
 import html
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from ragbots.slack.sanitising import inert_text, sanitise
 from ragbots_core.answers.code import last_block_start
@@ -17,6 +18,8 @@ MAX_LENGTH = 12_000
 MAX_PLAIN_LENGTH = 40_000
 """Slack cuts a longer `text` short without an error."""
 _SMALLEST_LIMIT = 500
+# What can make plain text several times as long as its Markdown: tables, escapes and rules.
+_SWELLS = re.compile(r"[|&<>]|---|___|\*\*\*")
 
 # A stream waits for this many characters at most, so that an unmatched bracket cannot stall it.
 _LONGEST_WAIT = 600
@@ -28,19 +31,20 @@ _ONLY_MARKERS = re.compile(r"[\s\d.)>#*+`~|:-]*")
 
 @dataclass(frozen=True)
 class Part:
-    """One message: `markdown` for a markdown block or `markdown_text`, `plain` for `text`.
-
-    `plain` spells out links and table headers, so it can be the longer of the two.
-    """
+    """One message. `markdown` is for a markdown block or `markdown_text`."""
 
     markdown: str
-    plain: str
+
+    @cached_property
+    def plain(self) -> str:
+        """The fallback for `text`. It spells out links and table headers, so it can be the longer of the two."""
+        return _plain(self.markdown)
 
 
 def render(markdown: str, limit: int = MAX_LENGTH) -> list[Part]:
     """The messages for an answer, each `markdown` within `limit`; none if it is blank."""
-    parts = [Part(part, _plain(part)) for part in split_markdown(sanitise(markdown), limit, utf16_length)]
-    if limit > _SMALLEST_LIMIT and any(len(part.plain) > MAX_PLAIN_LENGTH for part in parts):
+    parts = [Part(part) for part in split_markdown(sanitise(markdown), limit, utf16_length)]
+    if limit > _SMALLEST_LIMIT and any(_SWELLS.search(p.markdown) and len(p.plain) > MAX_PLAIN_LENGTH for p in parts):
         return render(markdown, limit // 2)
     return parts
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from markdown_it import MarkdownIt
 
-from ragbots.slack.markup import GrowingDraft, Part, render, sanitise, stream_text
+from ragbots.slack.markup import GrowingDraft, render, sanitise, stream_text
 from ragbots_core.answers.markdown import escape
 from tests.core.answers.awkward import CORPUS, PREFIXES, generated, seeded
 
@@ -70,7 +70,7 @@ def test_commonmark_shows_what_the_model_meant():
 
 
 def test_the_fallback_is_escaped_plain_text():
-    assert render("**R&D** <b>") == [Part("**R&D** <b>", "R&amp;D &lt;b&gt;")]
+    assert [(part.markdown, part.plain) for part in render("**R&D** <b>")] == [("**R&D** <b>", "R&amp;D &lt;b&gt;")]
     assert render(" \n") == []
 
 
