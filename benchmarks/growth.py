@@ -16,7 +16,7 @@ FRAME_CHARACTERS, FRAME_SECONDS = 64, 0.03
 QUESTIONS, SETTLED = 50_000, 5000
 _LONG_ANSWERS = 3
 _AT_ONCE = {"Slack": 28, "Telegram": 4}
-_MOST_SECONDS = 600
+_MOST_SECONDS = 1200
 
 
 def length() -> Iterator[Figure]:

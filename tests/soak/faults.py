@@ -72,7 +72,7 @@ class Faults:
             if bot.process.poll() is not None:
                 last_words = self._said(bot).strip().rpartition("\n")[2]
                 # A full disk takes the log with it.
-                explained = last_words.startswith("Error: ") or not last_words
+                explained = " ERROR   ragbots: " in last_words or not last_words
                 if not (self._storage_failed(bot) and bot.process.returncode == 1 and explained):
                     self.problems.append(f"crashed: a process ended with {bot.process.returncode}: {last_words}")
                 self.counts["start refused without storage"] += 1
