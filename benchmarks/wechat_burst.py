@@ -16,7 +16,7 @@ USERS, RUNS = 100, 5
 def wechat(checkout: Path, python: str) -> Iterator[Figure]:
     """100 people at once in a real host, with answers that take a second. Needs --wechat-host."""
     seconds, cpu_seconds = zip(*(_burst(checkout, python) for _ in range(RUNS)), strict=True)
-    yield Figure("WeChat burst: last reply, median", median(seconds), "s")
+    yield Figure("WeChat burst: last reply, median", median(seconds), "s", most=3)
     yield Figure("WeChat burst: the host's CPU per answer", 1000 * median(cpu_seconds) / USERS, "ms")
 
 
