@@ -115,7 +115,8 @@ class McpRetriever:
             return httpx2.AsyncClient(
                 # 0.18 reads only the first header.
                 headers={"api_key": secret, "Authorization": f"Bearer {secret}"} if secret else {},
-                timeout=httpx2.Timeout(limits.silence_seconds, connect=limits.connect_seconds),
+                # The caller's deadline covers silence.
+                timeout=httpx2.Timeout(None, connect=limits.connect_seconds),
                 verify=network.tls_context(ragflow.ca_file),
                 proxy=network.proxy_for(url, ragflow.proxy),
                 trust_env=False,
