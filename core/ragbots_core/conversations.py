@@ -182,7 +182,7 @@ class ConversationManager:
             if not backend.repeatable:
                 error = RagbotsError("An agent's turn was interrupted, and is not run again.")
                 return replace(run.prompt.words.failure(error, _INTERRUPTED), turn_id=turn.id)
-        idle_seconds = self.settings.limits.idle_minutes * 60
+        idle_seconds = self.settings.limits.idle_seconds
         if conversation_id := self.store.conversations.find(turn.session_id, run.assistant.identity, idle_seconds):
             history = [
                 (past.question, shorten(past.answer.text, _HISTORY_ANSWER_CHARACTERS))

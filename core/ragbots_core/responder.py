@@ -30,7 +30,7 @@ from ragbots_core.store import Store
 from ragbots_core.store.handoffs import Handoff
 from ragbots_core.transport import Transport
 from ragbots_core.uploads import Uploader
-from ragbots_core.wording import Language, Wording, language_of
+from ragbots_core.wording import Language, Wording, language_of, language_of_locale
 
 # Commands whose argument is the asker's own words, and so shows their language.
 _SPOKEN = ("", "ask", "research", "search")
@@ -109,7 +109,7 @@ class Responder:
 
     def wording(self, question: Question) -> Wording:
         """The bot's phrases in the language of the message, or else of the sender's locale."""
-        return self.manager.wording(self._spoken_language(question) or _locale_language(question))
+        return self.manager.wording(self._spoken_language(question) or language_of_locale(question.sender.language))
 
     def stopped(self, question: Question, text_so_far: str) -> Answer:
         """What to leave in the chat when the asker stops an answer."""
@@ -162,7 +162,7 @@ class Responder:
                     route,
                     manager.assistants.get(chosen if chosen in route.assistant else route.assistant[0]),
                 )
-        words = manager.wording(language or _locale_language(question))
+        words = manager.wording(language or language_of_locale(question.sender.language))
         handoff = self._handoffs.involving(question) if command in ("", "ask", "new") else None
         return Exchange(question, words, command, argument, memos, access), handoff
 
@@ -194,7 +194,3 @@ class Responder:
         if command in _SPOKEN:
             return language_of(argument)
         return "zh" if "zh" in (language_of(argument), language_of(question.text)) else None
-
-
-def _locale_language(question: Question) -> Language:
-    return "zh" if question.sender.language.lower().startswith("zh") else "en"

@@ -18,6 +18,7 @@ from ragbots_core.errors import SettingsError
 from ragbots_core.responder import Responder
 from ragbots_core.settings import Settings
 from ragbots_core.transport.httpx_transport import HttpxTransport
+from ragbots_core.transport.network import is_loopback
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ def command(transport: str, host: str | None, port: int | None, client: str | No
     host = "127.0.0.1" if host is None else host
     if settings.mcp.clients and client is not None:
         raise click.UsageError("Over HTTP, a token from mcp.clients says who the client is. Leave out --client.")
-    if not (settings.mcp.clients or http.is_loopback(host)):
+    if not (settings.mcp.clients or is_loopback(host)):
         raise SettingsError(f'Listening on "{host}" needs a token for each client. Add mcp.clients to the settings.')
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     with suppress(KeyboardInterrupt):

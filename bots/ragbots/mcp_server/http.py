@@ -2,7 +2,6 @@
 
 import hashlib
 import hmac
-import ipaddress
 import socket
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
@@ -18,13 +17,6 @@ from ragbots.mcp_server.tools import ToolServer
 from ragbots_core.errors import RagbotsError
 
 _MOST_CONNECTIONS = 1000
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def listen(host: str, port: int) -> socket.socket:

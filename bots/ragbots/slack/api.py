@@ -17,6 +17,7 @@ from ragbots.platform import BadToken, ChatClosed, MarkupRejected, MessageGone, 
 from ragbots_core.errors import SettingsError, describe
 from ragbots_core.settings.slack import SlackSettings
 from ragbots_core.text import excerpt
+from ragbots_core.transport import read_at_most
 from ragbots_core.transport.network import proxy_for, tls_context
 
 Json = dict[str, Any]
@@ -152,7 +153,7 @@ class SlackApi:
         await self.call("files.completeUploadExternal", files=files, channel_id=chat, thread_ts=thread or None)
 
     async def download(self, url: str, limit: int) -> bytes:
-        headers, content = {"Authorization": f"Bearer {self.client.token}"}, bytearray()
+        headers = {"Authorization": f"Bearer {self.client.token}"}
         with _translated("download"):
             async with self._session.get(
                 self._own(url, "files."),
@@ -166,11 +167,10 @@ class SlackApi:
                 if is_page or 300 <= response.status < 400:
                     raise PlatformError(f"Slack sent its sign-in page for a file: files:read is missing. {SCOPE_FIX}")
                 _check_status("download", response.status, response.headers)
-                async for chunk in response.content.iter_any():
-                    content += chunk
-                    if len(content) > limit:
-                        raise PlatformError(f"The file is over {limit:,} bytes (limits.file_megabytes).")
-        return bytes(content)
+                content = await read_at_most(response.content.iter_any(), limit)
+        if content is None:
+            raise PlatformError(f"The file is over {limit:,} bytes (limits.file_megabytes).")
+        return content
 
     async def _send(self, method: str, **body: Any) -> AsyncSlackResponse:
         if self.settings.bot_token is None:

@@ -9,7 +9,7 @@ import aiohttp
 from telegram.error import BadRequest, EndPointNotFound, NetworkError, TimedOut
 from telegram.request import BaseRequest, RequestData
 
-from ragbots_core.transport import network
+from ragbots_core.transport import network, read_at_most
 
 _CONNECT_SECONDS = 10
 _CALL_SECONDS = 30
@@ -49,7 +49,7 @@ class AiohttpRequest(BaseRequest):
     ) -> tuple[int, bytes]:
         seconds = read_timeout if isinstance(read_timeout, int | float) else _CALL_SECONDS
         async with self._open(method, url, seconds, request_data and _body(request_data)) as response:
-            status, content = response.status, await _read(response, _MOST_RESPONSE_BYTES)
+            status, content = response.status, await read_at_most(response.content.iter_any(), _MOST_RESPONSE_BYTES)
         # The SDK would take 413 for a network error, 404 for a bad token, and a gateway's 403 for a blocked bot.
         if status == 413:
             raise BadRequest("The file is too large")
@@ -64,7 +64,7 @@ class AiohttpRequest(BaseRequest):
         async with self._open("GET", url, FILE_SECONDS) as response:
             if response.status != 200:
                 raise NetworkError(f"The download failed with HTTP {response.status}")
-            return await _read(response, limit)
+            return await read_at_most(response.content.iter_any(), limit)
 
     @asynccontextmanager
     async def _open(
@@ -97,12 +97,3 @@ def _body(data: RequestData) -> object:
     for field, (name, content, kind) in data.multipart_data.items():
         form.add_field(field, content, filename=_UNFIT_FOR_A_HEADER.sub("_", name), content_type=kind)
     return form
-
-
-async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes | None:
-    content = bytearray()
-    async for chunk in response.content.iter_any():
-        content += chunk
-        if len(content) > limit:
-            return None
-    return bytes(content)

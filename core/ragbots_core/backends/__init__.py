@@ -24,6 +24,11 @@ class Asker:
     def person(self) -> str:
         return f"{self.platform}:{self.user_id}"
 
+    @property
+    def remote_name(self) -> str:
+        """How RAGFlow is told who asks, short enough for its columns."""
+        return self.person[:100]
+
 
 @dataclass(frozen=True)
 class Prompt:

@@ -38,7 +38,7 @@ class AgentBackend(Backend):
     async def open(self, prompt: Prompt) -> str:
         # Up to 0.19 the Begin inputs come with the session, and creating it starts the graph.
         values = {key: given["value"] for key, given in (await self._begin_inputs(prompt)).items()}
-        user = {"user_id": prompt.asker.person[:100]}
+        user = {"user_id": prompt.asker.remote_name}
         try:
             data = await self._client.call("POST", f"{await self._path()}/sessions", {**values, **user}, query=user)
         except ApiError as error:
@@ -98,7 +98,7 @@ class AgentBackend(Backend):
             "question": text,
             "query": text,
             "inputs": await self._begin_inputs(prompt) if prompt.form is None else prompt.form,
-            "user_id": prompt.asker.person[:100],
+            "user_id": prompt.asker.remote_name,
         }
         run = AgentRun()
         try:

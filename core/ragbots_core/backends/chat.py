@@ -27,7 +27,7 @@ class ChatBackend(Backend):
         self._settings = settings
 
     async def open(self, prompt: Prompt) -> str:
-        body = {"name": prompt.asker.person[:100], "user_id": prompt.asker.person[:100]}
+        body = {"name": prompt.asker.remote_name, "user_id": prompt.asker.remote_name}
         try:
             return await self._create_session(body)
         except ConversationGone:

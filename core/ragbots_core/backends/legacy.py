@@ -25,7 +25,7 @@ class LegacyBackend(Backend):
 
     async def open(self, prompt: Prompt) -> str:
         with _explained():
-            query = {"user_id": prompt.asker.person[:100]}
+            query = {"user_id": prompt.asker.remote_name}
             return str((await self._server.client.call("GET", "/v1/api/new_conversation", query=query))["id"])
 
     async def ask(self, conversation_id: str, prompt: Prompt) -> Events:

@@ -35,7 +35,7 @@ class Asking:
     def filling(self, memos: dict[str, str]) -> Filling | None:
         """The form that a conversation is waiting on, unless it has gone idle."""
         filling = serial.load(Filling, memos[FORM]) if FORM in memos else None
-        idle_seconds = self._manager.settings.limits.idle_minutes * 60
+        idle_seconds = self._manager.settings.limits.idle_seconds
         return filling if filling and time.time() - filling.asked_at < idle_seconds else None
 
     def ask(self, exchange: Exchange) -> Events:

@@ -23,7 +23,7 @@ from ragbots_core.store.handoffs import Handoff
 from ragbots_core.store.turns import Turn
 from ragbots_core.text import shorten
 from ragbots_core.webhooks import notify
-from ragbots_core.wording import Wording
+from ragbots_core.wording import Wording, language_of_locale
 
 log = logging.getLogger(__name__)
 
@@ -146,7 +146,7 @@ class HandoffCommands:
     async def _subject(self, exchange: Exchange) -> tuple[str, str, list[Turn]]:
         """The question to pass on, its turn, and the turns to share. A button works only for who asked."""
         turn_id, typed = reference_in(exchange.argument)
-        idle_since = time.time() - self._manager.settings.limits.idle_minutes * 60
+        idle_since = time.time() - self._manager.settings.limits.idle_seconds
         turns = [t for t in await visible_turns(self._store, exchange, _SHARED_TURNS) if t.asked_at > idle_since]
         turn = await turn_in_chat(self._store, exchange, turn_id) if turn_id else turns[-1] if turns else None
         if turn_id and (turn is None or turn.session_id != exchange.session_id):
@@ -192,7 +192,7 @@ class HandoffCommands:
                 log.warning("Could not announce the end of hand-off %s: %s", handoff.id, error)
 
     def _words(self, handoff: Handoff) -> Wording:
-        return self._manager.wording("zh" if handoff.asker.sender.language == "zh" else "en")
+        return self._manager.wording(language_of_locale(handoff.asker.sender.language))
 
     async def _tell_asker(self, handoff: Handoff, text: str) -> list[str]:
         return await self._send(handoff.asker.key.platform, handoff.asker.address, text)

@@ -26,3 +26,7 @@ class Limits(Section):
     @property
     def file_bytes(self) -> int:
         return int(self.file_megabytes * 1024 * 1024)
+
+    @property
+    def idle_seconds(self) -> float:
+        return self.idle_minutes * 60

@@ -1,7 +1,7 @@
 """HTTP as one operation: a request in; status, headers and bytes out."""
 
 import json
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterable, AsyncIterator, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -41,12 +41,9 @@ class Response:
         return self.headers.get("content-type", "").lower()
 
     async def read(self, limit: int = MAX_BODY_BYTES) -> bytes:
-        body = bytearray()
-        async for chunk in self.chunks:
-            body += chunk
-            if len(body) > limit:
-                raise BackendError(f"The response is over the limit of {limit:,} bytes.")
-        return bytes(body)
+        if (body := await read_at_most(self.chunks, limit)) is None:
+            raise BackendError(f"The response is over the limit of {limit:,} bytes.")
+        return body
 
 
 class Transport(Protocol):
@@ -61,3 +58,13 @@ class Transport(Protocol):
 
 def json_body(value: Any) -> bytes:
     return clean(json.dumps(value, ensure_ascii=False)).encode()
+
+
+async def read_at_most(chunks: AsyncIterable[bytes], limit: int) -> bytes | None:
+    """All the bytes, or None as soon as they pass `limit`."""
+    body = bytearray()
+    async for chunk in chunks:
+        body += chunk
+        if len(body) > limit:
+            return None
+    return bytes(body)

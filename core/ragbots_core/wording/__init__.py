@@ -42,6 +42,10 @@ def language_of(text: str) -> Language | None:
     return "zh" if han >= words and not _KANA.search(sample) else "en"
 
 
+def language_of_locale(locale: str) -> Language:
+    return "zh" if locale.lower().startswith("zh") else "en"
+
+
 class Wording:
     """The phrases of one language, with the operator's overrides."""
 
